@@ -1,0 +1,2 @@
+hip_sources = []
+hip_deps = []

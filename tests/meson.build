@@ -1,0 +1,5 @@
+subdir('support')
+subdir('nsr')
+subdir('element')
+subdir('hip')
+subdir('tool')
