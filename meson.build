@@ -11,7 +11,7 @@ add_project_arguments(
   language: 'c')
 
 root_inc = include_directories('.')
-glib_dep = dependency('glib-2.0', version: '>= 2.64')
+glib_dep = dependency('glib-2.0', version: '>= 2.68')
 math_dep = cc.find_library('m', required: false)
 gst_deps = []
 foreach module : ['gstreamer-1.0', 'gstreamer-base-1.0', 'gstreamer-audio-1.0']

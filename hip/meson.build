@@ -1,2 +1,2 @@
-hip_sources = []
+hip_sources = files('absent.c')
 hip_deps = []

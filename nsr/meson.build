@@ -1,0 +1,39 @@
+# The kernels are built once for each instruction set, and nsr/cpu/dispatch.c picks one.
+kernel_flags = {'baseline': []}
+if host_machine.cpu_family() == 'x86_64'
+  avx2_flags = ['-mavx2', '-mfma', '-mf16c']
+  kernel_flags += {'avx2': avx2_flags, 'avx512': avx2_flags + ['-mavx512f']}
+endif
+kernel_libraries = []
+foreach name, flags : kernel_flags
+  kernel_libraries += static_library('nsr-kernels-' + name, 'cpu/kernels.c',
+    c_args: flags + ['-DNSR_KERNELS_NAME=' + name],
+    include_directories: root_inc,
+    implicit_include_directories: false,
+    dependencies: glib_dep,
+    gnu_symbol_visibility: 'hidden')
+endforeach
+
+nsr_deps = [glib_dep, math_dep, hip_deps]
+nsr_static = static_library('nsr-internal',
+  'batch.c', 'clips.c', 'cuts.c', 'detector.c', 'error.c', 'hold.c', 'meter.c', 'rule.c',
+  'settings.c', 'tracker.c',
+  'cpu/batch.c', 'cpu/clip.c', 'cpu/dispatch.c', 'cpu/engine.c', 'cpu/samples.c', 'cpu/scan.c',
+  'cpu/search.c',
+  hip_sources,
+  include_directories: root_inc,
+  implicit_include_directories: false,
+  dependencies: nsr_deps,
+  link_whole: kernel_libraries,
+  gnu_symbol_visibility: 'hidden')
+nsr_internal_dep = declare_dependency(
+  link_with: nsr_static, include_directories: root_inc, dependencies: nsr_deps)
+
+nsr_shared = shared_library('nsr',
+  link_whole: nsr_static, dependencies: nsr_deps, version: meson.project_version(), install: true)
+nsr_dep = declare_dependency(
+  link_with: nsr_shared, include_directories: root_inc, dependencies: glib_dep)
+
+install_headers('nsr.h', subdir: 'nsr')
+import('pkgconfig').generate(nsr_shared,
+  description: 'Finds the non-silent regions of audio', requires: 'glib-2.0')

@@ -1,0 +1,287 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "nsr/cpu/kernels.h"
+
+#include "nsr/cpu/simd.h"
+
+/* Samples summed side by side: enough independent sums to hide the latency of an addition. */
+#define TILE 16
+#define TILE_VECTORS (TILE / LANES)
+#define PREFETCH_BYTES 2048
+
+/* The address may lie past the audio, which a prefetch allows and pointer arithmetic does not. */
+NSR_INLINE void
+prefetch (guintptr address)
+{
+  __builtin_prefetch ((const void *) address); // NOLINT(performance-no-int-to-ptr)
+}
+
+NSR_INLINE gdouble
+scale_energy (NsrFormat format, gdouble energy)
+{
+  if (format < NSR_FORMAT_F16)
+    return energy * nsr_square_scale (format);
+  return energy < INFINITY ? energy : INFINITY;
+}
+
+NSR_INLINE Doubles
+scale_energies (NsrFormat format, Doubles energies)
+{
+  if (format < NSR_FORMAT_F16)
+    return energies * nsr_square_scale (format);
+  return min_doubles (energies, (Doubles){0} + INFINITY);
+}
+
+NSR_INLINE gdouble
+square_sample (NsrFormat format, const guint8 *at)
+{
+  gdouble magnitude = nsr_sample_magnitude (format, at);
+
+  return magnitude * magnitude;
+}
+
+/* Sums the squares of a tile down `rows` rows. `ahead` moves on in memory order, which a column of
+ * tiles does not. */
+NSR_INLINE void
+sum_tiles (NsrFormat format, const guint8 *at, gsize rows, gsize row_size, guintptr *ahead,
+           Doubles sums[TILE_VECTORS])
+{
+  const gsize size = nsr_sample_size (format);
+
+  for (gsize i = 0; i < TILE_VECTORS; i++)
+    sums[i] = (Doubles){0};
+  for (; rows > 0; rows--, at += row_size, *ahead += TILE * size) {
+    for (gsize line = 0; line < TILE * size; line += 64)
+      prefetch (*ahead + line);
+    for (gsize i = 0; i < TILE_VECTORS; i++) {
+      Doubles samples = load_samples (format, at + i * LANES * size);
+
+      sums[i] += samples * samples;
+    }
+  }
+}
+
+/* Adds the block's frames from `done` on to `sums`, and writes the result. */
+NSR_INLINE void
+finish_block (NsrFormat format, const guint8 *data, gsize done, gsize frames, guint channels,
+              gdouble *sums, gdouble *energies)
+{
+  const gsize size = nsr_sample_size (format);
+
+  for (gsize frame = done; G_UNLIKELY (frame < frames); frame++)
+    for (guint c = 0; c < channels; c++)
+      sums[c] += square_sample (format, data + (frame * channels + c) * size);
+  for (guint c = 0; c < channels; c++)
+    energies[c] = scale_energy (format, sums[c]);
+}
+
+/* One or two channels: each lane holds one channel, and the sums stay in registers. */
+NSR_INLINE void
+narrow_block (NsrFormat format, const guint8 *data, gsize frames, guint channels, gdouble *energies)
+{
+  const gsize rows = frames * channels / TILE;
+  guintptr ahead = (guintptr) data + PREFETCH_BYTES;
+  Doubles tile[TILE_VECTORS];
+  gdouble sums[2];
+
+  sum_tiles (format, data, rows, TILE * nsr_sample_size (format), &ahead, tile);
+  for (gsize half = TILE_VECTORS / 2; half > 0; half /= 2)
+    for (gsize i = 0; i < half; i++)
+      tile[i] += tile[i + half];
+  for (guint c = 0; c < channels; c++) {
+    sums[c] = tile[0][c];
+    for (guint lane = c + channels; lane < LANES; lane += channels)
+      sums[c] += tile[0][lane];
+  }
+  finish_block (format, data, rows * TILE / channels, frames, channels, sums, energies);
+}
+
+/* Any channels: a row is the fewest frames that fill whole tiles, so a column holds one channel. */
+NSR_INLINE void
+wide_block (NsrFormat format, const guint8 *data, gsize frames, guint channels, gdouble *energies)
+{
+  const gsize size = nsr_sample_size (format);
+  const guint row_shift = __builtin_ctz (TILE) - __builtin_ctz (channels | TILE);
+  const gsize rows = frames >> row_shift, row = (gsize) channels << row_shift;
+  guintptr ahead = (guintptr) data + frames * channels * size + PREFETCH_BYTES;
+  gdouble sums[TILE * NSR_MAX_CHANNELS];
+
+  for (gsize column = 0; column < row; column += TILE) {
+    Doubles tile[TILE_VECTORS];
+
+    sum_tiles (format, data + column * size, rows, row * size, &ahead, tile);
+    for (gsize i = 0; i < TILE_VECTORS; i++)
+      store_doubles (sums + column + i * LANES, tile[i]);
+  }
+  for (gsize half = row / 2; half >= channels; half /= 2)
+    for (gsize i = 0; i < half; i++)
+      sums[i] += sums[i + half];
+  finish_block (format, data, rows << row_shift, frames, channels, sums, energies);
+}
+
+#ifdef HAVE_WORDS
+
+/* A sum of unsigned 32-bit halves of lanes: two samples of -32768 give 2^31. The low halves are
+ * never masked out; they are what is left of `lanes` without `high`. */
+typedef struct {
+  Words lanes, high;
+} PairSum;
+
+NSR_INLINE void
+add_pairs (PairSum *sum, Words pairs)
+{
+  sum->lanes += pairs;
+  sum->high += pairs >> 32;
+}
+
+NSR_INLINE gint64
+total_pairs (PairSum sum)
+{
+  Words both = sum.lanes - (sum.high << 32) + sum.high;
+  guint64 total = 0;
+
+  for (gsize lane = 0; lane < sizeof both / sizeof total; lane++)
+    total += both[lane];
+  return (gint64) total;
+}
+
+/* One or two channels of S16, in integers. */
+NSR_INLINE void
+narrow_s16_block (const guint8 *data, gsize frames, guint channels, gdouble *energies)
+{
+  const gsize frame_size = channels * sizeof (gint16), steps = frames * frame_size / sizeof (Words);
+  PairSum all = {0}, left = {0};
+  gdouble sums[2];
+
+#pragma GCC unroll 4
+  for (gsize step = 0; step < steps; step++) {
+    const guint8 *at = data + step * sizeof (Words);
+    Words samples = load_words (at);
+
+    prefetch ((guintptr) at + PREFETCH_BYTES);
+    add_pairs (&all, multiply_pairs (samples, samples));
+    add_pairs (&left, multiply_pairs (samples, samples & 0x0000ffff0000ffff));
+  }
+  sums[0] = (gdouble) total_pairs (channels == 1 ? all : left);
+  sums[1] = (gdouble) (total_pairs (all) - total_pairs (left));
+  finish_block (NSR_FORMAT_S16, data, steps * sizeof (Words) / frame_size, frames, channels, sums,
+                energies);
+}
+
+#endif
+
+NSR_INLINE void
+narrow_blocks (NsrFormat format, const guint8 *data, gsize blocks, gsize frames, guint channels,
+               gdouble *energies)
+{
+  for (; blocks > 0; blocks--) {
+#ifdef HAVE_WORDS
+    if (format == NSR_FORMAT_S16)
+      narrow_s16_block (data, frames, channels, energies);
+    else
+#endif
+      narrow_block (format, data, frames, channels, energies);
+    data += frames * channels * nsr_sample_size (format);
+    energies += channels;
+  }
+}
+
+NSR_INLINE void
+wide_blocks (NsrFormat format, const guint8 *data, gsize blocks, gsize frames, guint channels,
+             gdouble *energies)
+{
+  for (gsize block = 0; block < blocks; block++)
+    wide_block (format, data + block * frames * channels * nsr_sample_size (format), frames,
+                channels, energies + block * channels);
+}
+
+NSR_INLINE void
+square_channel (NsrFormat format, const guint8 *data, gsize frames, guint channels,
+                gdouble *restrict squares)
+{
+  const gsize size = nsr_sample_size (format);
+  gsize frame = 0;
+
+  for (; channels == 1 && frame + LANES <= frames; frame += LANES) {
+    Doubles samples = load_samples (format, data + frame * size);
+
+    store_doubles (squares + frame, scale_energies (format, samples * samples));
+  }
+  for (; frame < frames; frame++)
+    squares[frame] = scale_energy (format, square_sample (format, data + frame * channels * size));
+}
+
+/* Lane i gets the sum of LANES squares from at[i]. Running sums then take LANES frames a step. */
+NSR_INLINE Doubles
+sum_neighbours (const gdouble *at)
+{
+  Doubles sum = load_doubles (at);
+
+  for (gsize i = 1; i < LANES; i++)
+    sum += load_doubles (at + i);
+  return sum;
+}
+
+static void
+slide_long (const gdouble *leaving, gsize n_leaving, gdouble core, const gdouble *entering,
+            gsize block, gdouble *loudest)
+{
+  gdouble older[2 * NSR_MAX_BLOCK + LANES];
+  Doubles sum = (Doubles){0} + core;
+
+  for (gsize i = n_leaving / LANES * LANES + LANES; i > 0;) {
+    i -= LANES;
+    sum += sum_neighbours (leaving + i);
+    store_doubles (older + i, sum);
+  }
+  sum = (Doubles){0};
+  for (gsize i = 0; i < block; i += LANES) {
+    sum += sum_neighbours (entering + i - (LANES - 1));
+    store_doubles (loudest + i,
+                   max_doubles (load_doubles (older + i) + sum, load_doubles (loudest + i)));
+  }
+}
+
+static void
+slide_short (const gdouble *squares, gsize window, gdouble *loudest)
+{
+  Doubles sums[NSR_MIN_BLOCK / LANES] = {0};
+
+  for (gsize offset = 0; offset < window; offset++)
+    for (gsize i = 0; i < G_N_ELEMENTS (sums); i++)
+      sums[i] += load_doubles (squares + offset + i * LANES);
+  for (gsize i = 0; i < G_N_ELEMENTS (sums); i++)
+    store_doubles (loudest + i * LANES, max_doubles (sums[i], load_doubles (loudest + i * LANES)));
+}
+
+#define DEFINE_FORMAT_KERNELS(name)                                                                \
+  static void mono_##name (const guint8 *data, gsize blocks, gsize frames, guint channels,         \
+                           gdouble *energies)                                                      \
+  {                                                                                                \
+    narrow_blocks (NSR_FORMAT_##name, data, blocks, frames, 1, energies);                          \
+  }                                                                                                \
+  static void stereo_##name (const guint8 *data, gsize blocks, gsize frames, guint channels,       \
+                             gdouble *energies)                                                    \
+  {                                                                                                \
+    narrow_blocks (NSR_FORMAT_##name, data, blocks, frames, 2, energies);                          \
+  }                                                                                                \
+  static void wide_##name (const guint8 *data, gsize blocks, gsize frames, guint channels,         \
+                           gdouble *energies)                                                      \
+  {                                                                                                \
+    wide_blocks (NSR_FORMAT_##name, data, blocks, frames, channels, energies);                     \
+  }                                                                                                \
+  static void squares_##name (const guint8 *data, gsize frames, guint channels, gdouble *squares)  \
+  {                                                                                                \
+    square_channel (NSR_FORMAT_##name, data, frames, channels, squares);                           \
+  }
+
+NSR_FOR_EACH_FORMAT (DEFINE_FORMAT_KERNELS)
+
+#define LIST_FORMAT_KERNELS(name)                                                                  \
+  [NSR_FORMAT_##name] = {{mono_##name, stereo_##name, wide_##name}, squares_##name},
+
+const NsrKernels G_PASTE (nsr_kernels_, NSR_KERNELS_NAME) = {
+    .name = G_STRINGIFY (NSR_KERNELS_NAME),
+    .formats = {NSR_FOR_EACH_FORMAT (LIST_FORMAT_KERNELS)},
+    .slide_long = slide_long,
+    .slide_short = slide_short,
+};

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The CPU's inner loops. kernels.c is built once for each instruction set.
+ *
+ * Results are scaled to full scale 1.0, and NaN comes out as infinity, so that plain comparisons
+ * and maxima treat both alike. */
+#pragma once
+
+#include "nsr/sample.h"
+
+#define NSR_MIN_BLOCK 16
+#define NSR_MAX_BLOCK 256
+/* Zeros that slide_long() needs around its inputs. */
+#define NSR_SLIDE_PAD 16
+
+/* For each of `blocks` consecutive blocks of `frames` frames, writes every channel's energy. */
+typedef void (*NsrBlockEnergies) (const guint8 *data, gsize blocks, gsize frames, guint channels,
+                                  gdouble *energies);
+
+typedef struct {
+  NsrBlockEnergies block_energies[3]; /* for one channel, two, and more */
+  /* Writes the squares of one channel's samples, starting with the one at `data`. */
+  void (*squares) (const guint8 *data, gsize frames, guint channels, gdouble *squares);
+} NsrFormatKernels;
+
+typedef struct {
+  const gchar *name;
+  NsrFormatKernels formats[NSR_N_FORMATS];
+
+  /* Raises loudest[i], for each frame i of a block, to core + leaving[i..] + entering[..i].
+   * `block` - 1 <= `n_leaving` < 2 * `block`. Zeros follow `leaving` and precede `entering`. */
+  void (*slide_long) (const gdouble *leaving, gsize n_leaving, gdouble core,
+                      const gdouble *entering, gsize block, gdouble *loudest);
+  /* Raises loudest[i], for each frame i of a least block, to the sum of `window` squares from i. */
+  void (*slide_short) (const gdouble *squares, gsize window, gdouble *loudest);
+} NsrKernels;
+
+/* The widest kernels that this processor runs, or no wider than those that the environment
+ * variable NSR_CPU_KERNELS names: baseline, avx2 or avx512. */
+const NsrKernels *nsr_kernels_get (void);

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "nsr/cpu/samples.h"
+
+void
+nsr_samples_init (NsrSamples *samples, NsrFormat format, guint channels)
+{
+  *samples = (NsrSamples){
+      .kernels = &nsr_kernels_get ()->formats[format],
+      .channels = channels,
+      .sample_size = nsr_sample_size (format),
+      .frame_size = nsr_sample_size (format) * channels,
+  };
+}
+
+void
+nsr_samples_retire (NsrSamples *samples, gsize frames)
+{
+  const gsize size = samples->frame_size;
+  gsize kept = MIN (frames, samples->ring_frames);
+  const guint8 *from = samples->data + (frames - kept) * size;
+  gsize room = samples->ring_frames - samples->ring_head;
+
+  if (kept == samples->ring_frames) {
+    samples->ring_head = 0;
+  } else if (kept > room) {
+    memcpy (samples->ring + samples->ring_head * size, from, room * size);
+    samples->ring_head = 0;
+    from += room * size;
+    kept -= room;
+  }
+  memcpy (samples->ring + samples->ring_head * size, from, kept * size);
+  samples->ring_head += kept;
+  samples->data_start += frames;
+  samples->data = NULL;
+}
+
+/* Where `frame` is; lowers `count` to the frames that follow it in memory. */
+static const guint8 *
+locate (const NsrSamples *samples, guint64 frame, gsize *count)
+{
+  gsize age, index;
+
+  if (frame >= samples->data_start)
+    return nsr_samples_at (samples, frame);
+  age = samples->data_start - frame;
+  index = samples->ring_head + (age > samples->ring_head ? samples->ring_frames : 0) - age;
+  *count = MIN (*count, MIN (age, samples->ring_frames - index));
+  return samples->ring + index * samples->frame_size;
+}
+
+void
+nsr_samples_square (const NsrSamples *samples, guint channel, gint64 first, gsize count,
+                    gdouble *squares)
+{
+  gsize done = first < 0 ? MIN (count, (gsize) -first) : 0;
+
+  memset (squares, 0, done * sizeof *squares);
+  while (done < count) {
+    gsize part = count - done;
+    const guint8 *frame = locate (samples, first + done, &part);
+
+    samples->kernels->squares (frame + channel * samples->sample_size, part, samples->channels,
+                               squares + done);
+    done += part;
+  }
+}

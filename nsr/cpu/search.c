@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The questions asked of a pass: hits and the peak. */
+#include "nsr/cpu/scan.h"
+
+static guint64
+block_start (const NsrScan *scan, guint64 block)
+{
+  return block << scan->block_shift;
+}
+
+static guint64
+block_end (const NsrScan *scan, guint64 block)
+{
+  return MIN (block_start (scan, block + 1), scan->end);
+}
+
+static const NsrBounds *
+block_bounds (const NsrScan *scan, guint64 block)
+{
+  return &scan->bounds[block - scan->first_block];
+}
+
+static void
+slide_channel (NsrScan *scan, guint64 block, guint channel, gdouble core)
+{
+  const gint64 start = (gint64) block_start (scan, block);
+  const gsize frames = block_end (scan, block) - start;
+  const gsize n_leaving = scan->window - 1 - scan->core_blocks * scan->block;
+  const gboolean is_short = scan->window < scan->block;
+  gdouble leaving[3 * NSR_MAX_BLOCK + NSR_SLIDE_PAD];
+  gdouble *entering = leaving + n_leaving + (is_short ? 0 : NSR_SLIDE_PAD);
+
+  memset (leaving + n_leaving, 0, NSR_SLIDE_PAD * sizeof *leaving);
+  nsr_samples_square (&scan->samples, channel, start - (scan->window - 1), n_leaving, leaving);
+  nsr_samples_square (&scan->samples, channel, start, frames, entering);
+  memset (entering + frames, 0, (scan->block - frames) * sizeof *entering);
+  if (is_short)
+    scan->kernels->slide_short (leaving, scan->window, scan->exact);
+  else
+    scan->kernels->slide_long (leaving, n_leaving, core, entering, scan->block, scan->exact);
+}
+
+/* The energy of each window that ends in `block`; too low where it is below `limit` anyway. */
+static const gdouble *
+exact_energies (NsrScan *scan, guint64 block, gdouble limit)
+{
+  const guint channels = scan->samples.channels;
+  const gsize row = (block - scan->first_block) * channels;
+
+  if (scan->exact_block == block && scan->exact_limit <= limit)
+    return scan->exact;
+  scan->exact_block = block;
+  scan->exact_limit = limit;
+  memset (scan->exact, 0, scan->block * sizeof *scan->exact);
+  for (guint c = 0; c < channels; c++) {
+    const gdouble core = scan->cores[row + c], *energy = scan->energies + row + c;
+
+    if (core + *energy + nsr_scan_leaving_energy (scan, energy, channels) >= limit)
+      slide_channel (scan, block, c, core);
+  }
+  return scan->exact;
+}
+
+guint64
+nsr_scan_first_hit (NsrScan *scan, guint64 from, guint64 to, gdouble limit)
+{
+  for (guint64 block = from >> scan->block_shift; block_start (scan, block) < to; block++) {
+    const guint64 start = block_start (scan, block), end = MIN (to, start + scan->block);
+    const gdouble *energies;
+
+    if (block_bounds (scan, block)->all_at_most < limit)
+      continue;
+    energies = exact_energies (scan, block, limit);
+    for (guint64 frame = MAX (from, start); frame < end; frame++)
+      if (energies[frame - start] >= limit)
+        return frame;
+  }
+  return NSR_NO_HIT;
+}
+
+guint64
+nsr_scan_last_hit (NsrScan *scan, guint64 from, guint64 to, gdouble limit)
+{
+  for (guint64 end = to, start; end > from; end = start) {
+    const guint64 block = (end - 1) >> scan->block_shift;
+    const NsrBounds *bounds = block_bounds (scan, block);
+    const gdouble *energies;
+
+    start = block_start (scan, block);
+    if (bounds->all_at_most < limit)
+      continue;
+    if (bounds->last_at_least >= limit && end == block_end (scan, block))
+      return end - 1;
+    energies = exact_energies (scan, block, limit);
+    for (guint64 frame = end; frame-- > MAX (from, start);)
+      if (energies[frame - start] >= limit)
+        return frame;
+  }
+  return NSR_NO_HIT;
+}
+
+void
+nsr_scan_bound_peak (const NsrScan *scan, gdouble *at_least, gdouble *at_most)
+{
+  gdouble lower = 0, upper = 0;
+
+  for (guint64 block = scan->first_block; block_start (scan, block) < scan->end; block++) {
+    const NsrBounds *bounds = block_bounds (scan, block);
+
+    upper = MAX (upper, bounds->all_at_most);
+    if (bounds->last_at_least > lower && bounds->all_at_most < INFINITY)
+      lower = bounds->last_at_least;
+  }
+  *at_least = lower;
+  *at_most = upper;
+}
+
+gdouble
+nsr_scan_peak (NsrScan *scan, gdouble at_least)
+{
+  gdouble peak, at_most;
+
+  nsr_scan_bound_peak (scan, &peak, &at_most);
+  peak = MAX (peak, at_least);
+  for (guint64 block = scan->first_block; block_start (scan, block) < scan->end; block++) {
+    const gsize frames = block_end (scan, block) - block_start (scan, block);
+    const gdouble *energies;
+
+    if (block_bounds (scan, block)->all_at_most <= peak)
+      continue;
+    energies = exact_energies (scan, block, peak);
+    for (gsize i = 0; i < frames; i++)
+      if (G_UNLIKELY (energies[i] > peak) && energies[i] < INFINITY)
+        peak = energies[i];
+  }
+  return peak;
+}

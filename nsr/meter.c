@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "nsr/meter.h"
+
+#include "nsr/grade.h"
+
+#define BIN_GRADES 4
+
+/* The floor is the level that this share of the windows stay under. */
+#define FLOOR_SHARE 0.05
+/* Sound that varies by less than this has no pauses to find. */
+#define STEADY_DB 6.0
+/* The suggestion lies this share of the way from the floor to the peak, within the next two. */
+#define SUGGESTED_SHARE 0.35
+#define MOST_ABOVE_FLOOR_DB 15.0
+#define MOST_BELOW_PEAK_DB 60.0
+
+void
+nsr_meter_start (NsrMeter *meter, guint window, guint cell)
+{
+  const guint cells = MAX ((window + cell / 2) / cell, 1);
+
+  meter->step_cells = (cells + NSR_METER_STEPS - 1) / NSR_METER_STEPS;
+  meter->steps = (cells + meter->step_cells / 2) / meter->step_cells;
+  meter->per_frame = 1.0 / ((gdouble) meter->steps * meter->step_cells * cell);
+  meter->step = meter->cells_in_step = 0;
+  meter->step_energy = 0;
+  memset (meter->energies, 0, sizeof meter->energies);
+}
+
+/* Ends a step, and returns the level of the window that ends with it. */
+static inline gdouble
+end_step (NsrMeter *meter, guint step, gdouble energy)
+{
+  const gdouble *energies = meter->energies;
+  gdouble level;
+
+  G_STATIC_ASSERT (NSR_METER_STEPS == 4);
+  meter->energies[step] = energy;
+  level = ((energies[0] + energies[1]) + (energies[2] + energies[3])) * meter->per_frame;
+  if (G_UNLIKELY (level > meter->peak) && level < INFINITY)
+    meter->peak = level;
+  return level;
+}
+
+void
+nsr_meter_add_cells (NsrMeter *meter, const gdouble *energies, gsize count)
+{
+  guint step = meter->step, cells = meter->cells_in_step;
+  gdouble energy = meter->step_energy;
+
+  for (gsize i = 0; i < count; i++) {
+    gdouble level;
+
+    energy += energies[i];
+    if (++cells < meter->step_cells)
+      continue;
+    level = end_step (meter, step, energy);
+    energy = 0;
+    cells = 0;
+    if (++step < meter->steps)
+      continue;
+    step = 0;
+    if (level < INFINITY)
+      meter->windows[MIN (nsr_grade (level) / BIN_GRADES, NSR_METER_BINS - 1)]++;
+  }
+  meter->step = step;
+  meter->cells_in_step = cells;
+  meter->step_energy = energy;
+}
+
+void
+nsr_meter_add_silent_cells (NsrMeter *meter, guint64 count)
+{
+  const guint64 window = (guint64) meter->steps * meter->step_cells;
+  /* The first window may still hold sound; after it, whole windows change only their count. */
+  const guint64 skipped = count > window ? count / window - 1 : 0;
+  const gdouble silence = 0;
+
+  for (guint64 i = skipped * window; i < count; i++)
+    nsr_meter_add_cells (meter, &silence, 1);
+  meter->windows[0] += skipped;
+}
+
+void
+nsr_meter_finish (NsrMeter *meter, gdouble energy)
+{
+  end_step (meter, meter->step, meter->step_energy + energy);
+}
+
+static gdouble
+db_from_level (gdouble level)
+{
+  return 10 * log10 (MAX (level, NSR_MIN_LEVEL));
+}
+
+/* The level in dB that `share` of the windows from `first_bin` up stay under; `otherwise` if there
+ * are none. */
+static gdouble
+quantile_db (const NsrMeter *meter, guint first_bin, gdouble share, gdouble otherwise)
+{
+  gdouble total = 0, below = 0;
+
+  for (guint bin = first_bin; bin < NSR_METER_BINS; bin++)
+    total += (gdouble) meter->windows[bin];
+  for (guint bin = first_bin; bin < NSR_METER_BINS; bin++) {
+    below += (gdouble) meter->windows[bin];
+    if (below > share * total)
+      return bin == 0 ? NSR_MIN_DB : db_from_level (nsr_grade_level (bin * BIN_GRADES + 2));
+  }
+  return otherwise;
+}
+
+/* Digital silence is the floor only if the rest has none: no level well under the peak at which a
+ * good part of it lies. */
+static gdouble
+floor_db (const NsrMeter *meter, gdouble peak)
+{
+  const gdouble audible = quantile_db (meter, 1, FLOOR_SHARE, peak);
+  const gdouble above = quantile_db (meter, 1, 3 * FLOOR_SHARE, peak);
+
+  if (above - audible < STEADY_DB / 2 && peak - audible > 2 * STEADY_DB)
+    return audible;
+  return MIN (quantile_db (meter, 0, FLOOR_SHARE, peak), peak);
+}
+
+static gdouble
+suggest_db (gdouble peak, gdouble background)
+{
+  const gdouble range = peak - background;
+
+  if (range < STEADY_DB)
+    return background - STEADY_DB;
+  return MAX (background + MIN (SUGGESTED_SHARE * range, MOST_ABOVE_FLOOR_DB),
+              peak - MOST_BELOW_PEAK_DB);
+}
+
+static gdouble
+round_db (gdouble db)
+{
+  return MAX (round (db * 10) / 10, NSR_MIN_DB);
+}
+
+void
+nsr_meter_read (const NsrMeter *meter, NsrReference reference, NsrLevels *levels)
+{
+  const gdouble peak = db_from_level (meter->peak), background = floor_db (meter, peak);
+  gdouble suggested = suggest_db (peak, background) - (reference == NSR_REFERENCE_PEAK ? peak : 0);
+
+  if (meter->peak < NSR_MIN_LEVEL)
+    suggested = NSR_DEFAULT_THRESHOLD_DB;
+  *levels =
+      (NsrLevels){round_db (peak), round_db (background), round_db (MIN (suggested, NSR_MAX_DB))};
+}

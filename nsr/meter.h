@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Reads the grid for the summary: the peak, the floor and a threshold to suggest. */
+#pragma once
+
+#include "nsr/nsr.h"
+
+#define NSR_METER_STEPS 4
+/* Four grades each, which spans NSR_MIN_DB to just above NSR_MAX_DB. */
+#define NSR_METER_BINS 1072
+
+typedef struct {
+  /* The window, as near as cells come: up to NSR_METER_STEPS steps of `step_cells` each. */
+  guint steps, step_cells;
+  gdouble per_frame; /* turns such a window's energy into a level */
+  gdouble energies[NSR_METER_STEPS];
+  guint step, cells_in_step;
+  gdouble step_energy;
+
+  gdouble peak;
+  guint64 windows[NSR_METER_BINS]; /* how many windows, end to end, had each level */
+} NsrMeter;
+
+/* Starts a stream. The levels of earlier ones stay; a new meter is all zeros. */
+void nsr_meter_start (NsrMeter *meter, guint window, guint cell);
+void nsr_meter_add_cells (NsrMeter *meter, const gdouble *energies, gsize count);
+/* Takes constant time. */
+void nsr_meter_add_silent_cells (NsrMeter *meter, guint64 count);
+/* Ends a stream, whose last, incomplete cell has this energy. */
+void nsr_meter_finish (NsrMeter *meter, gdouble energy);
+
+void nsr_meter_read (const NsrMeter *meter, NsrReference reference, NsrLevels *levels);
