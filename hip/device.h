@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* An open GPU: one context and one module, shared by everything in the process that uses it. */
+#pragma once
+
+#include "hip/kernels/job.h"
+#include "hip/runtime.h"
+
+/* A format's value is that of its energy kernel. */
+typedef enum {
+  NSR_KERNEL_CELLS = NSR_FORMAT_F64 + 1,
+  NSR_KERNEL_PEAK,
+  NSR_KERNEL_SPANS,
+  NSR_KERNEL_RUNS,
+  NSR_KERNEL_OFFSETS,
+  NSR_N_KERNELS,
+} NsrKernel;
+
+typedef struct {
+  const NsrRuntime *runtime;
+  guint index;
+  gint processors;
+  gpointer kernels[NSR_N_KERNELS];
+
+  /* Private. */
+  guint users;
+  gint handle;
+  gpointer context;
+  gpointer module;
+} NsrGpu;
+
+/* Fails with NSR_ERROR_NO_GPU. The last close gives everything back. */
+NsrGpu *nsr_gpu_open (guint index, GError **error);
+void nsr_gpu_close (NsrGpu *gpu);
+
+/* The current GPU belongs to a thread, and the caller may be using another. So runtime calls are
+ * made during a visit, which puts it back. */
+typedef struct {
+  const NsrGpu *gpu; /* NULL unless it was entered */
+  gint previous;
+} NsrVisit;
+
+gboolean nsr_gpu_enter (const NsrGpu *gpu, NsrVisit *visit, GError **error);
+/* Ends the visit, if it began. Gives `ok`, unless that is TRUE and leaving fails. */
+gboolean nsr_gpu_leave (NsrVisit *visit, gboolean ok, GError **error);
+
+/* Frees `*handle`, if there is one, with a call of the table. A failure leaves nothing to do. */
+#define NSR_RELEASE(runtime, field, handle)                                                        \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    if (*(handle))                                                                                 \
+      (runtime)->field (g_steal_pointer (handle));                                                 \
+  }                                                                                                \
+  G_STMT_END
+
+/* Host memory that copies need not stage, and that kernels reach by the same address. */
+gboolean nsr_gpu_pin (const NsrGpu *gpu, gpointer *memory, gsize size, GError **error);

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Compiled kernels. */
+#pragma once
+
+#include "hip/runtime.h"
+
+/* The target of the one image that serves every NVIDIA GPU. Any other is an AMD target. */
+#define NSR_NVIDIA_TARGET "nvidia"
+
+typedef struct {
+  const gchar *target; /* NULL ends a list */
+  gconstpointer code;
+} NsrImage;
+
+/* The build writes this list, which may be empty, with embed.py. */
+extern const NsrImage nsr_images[];
+
+gboolean nsr_images_serve (const NsrImage *images, NsrVendor vendor);
+/* The code for one GPU, or NULL with an error that says how to build it. */
+gconstpointer nsr_images_find (const NsrImage *images, const NsrRuntime *runtime, guint device,
+                               GError **error);

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* As much of HIP's kernel language as the kernels use, over fibres. */
+#pragma once
+
+#include "tests/hip/stand-in/fibres.h"
+
+#define __device__
+#define __global__
+#define __forceinline__ inline
+#define __launch_bounds__(...)
+#define __shared__ static
+
+#define threadIdx fibre_thread
+#define blockIdx fibre_block
+#define warpSize fibre_wave_size
+#define __syncthreads fibre_barrier
+#define __threadfence()
+#define __popcll __builtin_popcountll
+
+template <class T>
+static T
+__shfl_xor (T value, unsigned mask)
+{
+  uint64_t bits = 0;
+  __builtin_memcpy (&bits, &value, sizeof value);
+  bits = fibre_exchange (bits)[(threadIdx.x ^ mask) & (warpSize - 1)];
+  __builtin_memcpy (&value, &bits, sizeof value);
+  return value;
+}
+
+static inline unsigned long long
+__ballot (bool predicate)
+{
+  const uint64_t *votes = fibre_exchange (predicate);
+  unsigned long long ballot = 0;
+  for (unsigned lane = 0; lane < warpSize; lane++)
+    ballot |= votes[lane] << lane;
+  return ballot;
+}
+
+template <class T>
+static T
+atomicMax (T *address, T value)
+{
+  const T old = *address;
+  *address = value > old ? value : old;
+  return old;
+}
+
+template <class T>
+static T
+atomicAdd (T *address, T value)
+{
+  *address += value;
+  return *address - value;
+}

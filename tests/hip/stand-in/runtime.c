@@ -1,0 +1,466 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The runtime's entry points, under HIP's names or, with -DSTAND_IN_NVIDIA, under CUDA's. Each is
+ * named here as in NsrRuntime. */
+#include "hip/runtime.h"
+
+#include <elf.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "hip/kernels/job.h"
+#include "tests/hip/stand-in/stand-in.h"
+#include "tests/hip/stand-in/streams.h"
+
+#ifdef STAND_IN_NVIDIA
+#define VENDOR "nvidia"
+#define NO_DEVICE_IS_CURRENT (-1)
+#define PROCESSORS_ATTRIBUTE NSR_NVIDIA_PROCESSORS
+#else
+#define VENDOR "amd"
+#define NO_DEVICE_IS_CURRENT 0
+#define PROCESSORS_ATTRIBUTE NSR_AMD_PROCESSORS
+#endif
+
+enum {
+  INVALID_VALUE = 1,
+  NO_DEVICE = 100,
+  NO_BINARY = 209,
+  UNKNOWN = 999
+};
+
+typedef struct {
+  guint8 *start;
+  gsize size;
+  gboolean pinned;
+} Allocation;
+
+NSR_API StandIn stand_in = {.target = "gfx90a"};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static GSList *allocations;
+static GSList *streams; /* never freed, since events may outlive them */
+static Stream default_streams[STAND_IN_DEVICES] = {{.device = 0}, {.device = 1}};
+static _Thread_local gint current = NO_DEVICE_IS_CURRENT;
+
+static gint
+number_from_environment (const gchar *name, gint otherwise)
+{
+  return g_getenv (name) ? (gint) g_ascii_strtoll (g_getenv (name), NULL, 10) : otherwise;
+}
+
+__attribute__ ((constructor)) static void
+set_up (void)
+{
+  stand_in.devices = g_strcmp0 (g_getenv ("NSR_STAND_IN"), VENDOR) == 0 ? STAND_IN_DEVICES : 0;
+  fibre_wave_size = number_from_environment ("NSR_STAND_IN_WAVE", 32);
+}
+
+static gint
+begin_call (const gchar *name)
+{
+  pthread_mutex_lock (&lock);
+  if (++stand_in.calls == stand_in.failing_call)
+    stand_in.failed = name;
+  else if (!stand_in.failed || !stand_in.fail_after)
+    return 0;
+  return g_str_has_suffix (name, "alloc") ? NSR_STATUS_NO_MEMORY : UNKNOWN;
+}
+
+static void
+end_call (const gint *status)
+{
+  pthread_mutex_unlock (&lock);
+}
+
+/* For a call that gives something back or waits: it has its effect even when it fails. */
+#define BEGIN_SURE_CALL                                                                            \
+  const gint status __attribute__ ((cleanup (end_call))) = begin_call (__func__)
+
+#define BEGIN_CALL                                                                                 \
+  BEGIN_SURE_CALL;                                                                                 \
+  if (status)                                                                                      \
+  return status
+
+static gint
+current_device (void)
+{
+  g_assert_cmpint (current, >=, 0);
+  return current;
+}
+
+static Stream *
+stream_of (Stream *handle)
+{
+  Stream *stream = handle ? handle : &default_streams[current_device ()];
+
+  if (!stand_in.failed)
+    g_assert_cmpint (stream->device, ==, current);
+  return stream;
+}
+
+static Allocation *
+find_allocation (gconstpointer pointer)
+{
+  for (GSList *link = allocations; link; link = link->next) {
+    Allocation *allocation = link->data;
+
+    if (GPOINTER_TO_SIZE (pointer) - GPOINTER_TO_SIZE (allocation->start) < allocation->size)
+      return allocation;
+  }
+  return NULL;
+}
+
+static void
+assert_on_device (const guint8 *start, gsize size)
+{
+  const Allocation *allocation = find_allocation (start);
+
+  g_assert_true (allocation && !allocation->pinned);
+  g_assert_cmpuint (size, <=, allocation->start + allocation->size - start);
+}
+
+static gint
+init (guint flags)
+{
+  BEGIN_CALL;
+  return stand_in.devices > 0 ? 0 : NO_DEVICE;
+}
+
+static gint
+device_count (gint *count)
+{
+  BEGIN_CALL;
+  *count = stand_in.devices;
+  return 0;
+}
+
+static gint
+device_handle (gint *handle, gint index)
+{
+  BEGIN_CALL;
+  g_assert_cmpint (index, <, stand_in.devices);
+  *handle = index;
+  return 0;
+}
+
+static gint
+device_attribute (gint *value, gint attribute, gint handle)
+{
+  BEGIN_CALL;
+  g_assert_cmpint (attribute, ==, PROCESSORS_ATTRIBUTE);
+  *value = number_from_environment ("NSR_STAND_IN_PROCESSORS", 1);
+  return 0;
+}
+
+/* A code object names its target in a note. */
+static gboolean
+suits_target (const Elf64_Ehdr *header)
+{
+  g_autofree gchar *name = g_strconcat ("amdhsa--", stand_in.target, NULL);
+
+  return strncmp ((const gchar *) header, ELFMAG, SELFMAG) != 0 ||
+         memmem (header, header->e_shoff, name, strlen (name));
+}
+
+static gint
+module_load (gpointer *module, gconstpointer code)
+{
+  BEGIN_CALL;
+  if (!suits_target (code))
+    return NO_BINARY;
+  *module = &default_streams[current_device ()];
+  stand_in.held++;
+  stand_in.module_loads++;
+  return 0;
+}
+
+static gint
+module_unload (gpointer module)
+{
+  BEGIN_SURE_CALL;
+  stand_in.held--;
+  return status;
+}
+
+static gint
+module_function (gpointer *function, gpointer module, const gchar *name)
+{
+  const Kernel *kernel = stand_in_kernels;
+
+  BEGIN_CALL;
+  while (!g_str_equal (kernel->name, name))
+    kernel++;
+  *function = (gpointer) kernel;
+  return 0;
+}
+
+static gint
+launch (gpointer function, guint columns, guint rows, guint layers, guint width, guint height,
+        guint depth, guint shared, gpointer stream, gpointer *arguments, gpointer *extra)
+{
+  BEGIN_CALL;
+  g_assert_true (columns > 0 && (guint64) columns * width <= G_MAXUINT32 && rows > 0);
+  g_assert_true (layers == 1 && width == NSR_THREADS && height == 1 && depth == 1);
+  stream_launch (stream_of (stream), function, arguments[0], (FibreIndex){columns, rows});
+  return 0;
+}
+
+static gint
+stream_new (gpointer *handle, guint flags)
+{
+  Stream *stream;
+
+  BEGIN_CALL;
+  *handle = stream = g_new0 (Stream, 1);
+  stream->device = current_device ();
+  streams = g_slist_prepend (streams, stream);
+  stand_in.held++;
+  return 0;
+}
+
+static gint
+stream_free (gpointer stream)
+{
+  BEGIN_SURE_CALL;
+  event_reach (stream_end (stream_of (stream)));
+  stand_in.held--;
+  return status;
+}
+
+static gint
+stream_sync (gpointer stream)
+{
+  BEGIN_SURE_CALL;
+  event_reach (stream_end (stream_of (stream)));
+  stand_in.waits++;
+  return status;
+}
+
+static gint
+stream_wait (gpointer stream, gpointer event, guint flags)
+{
+  BEGIN_CALL;
+  stream_await (stream_of (stream), *(Event *) event);
+  return 0;
+}
+
+static gint
+event_new (gpointer *event, guint flags)
+{
+  BEGIN_CALL;
+  *event = g_new0 (Event, 1);
+  stand_in.held++;
+  return 0;
+}
+
+static gint
+event_free (gpointer event)
+{
+  BEGIN_SURE_CALL;
+  g_free (event);
+  stand_in.held--;
+  return status;
+}
+
+static gint
+event_record (gpointer event, gpointer stream)
+{
+  BEGIN_CALL;
+  *(Event *) event = stream_end (stream_of (stream));
+  return 0;
+}
+
+static gint
+event_sync (gpointer event)
+{
+  BEGIN_SURE_CALL;
+  event_reach (*(Event *) event);
+  stand_in.waits++;
+  return status;
+}
+
+/* New memory holds large numbers, whether it is read as integers or as doubles. */
+static gint
+allocate (gpointer *memory, gsize size, gboolean pinned)
+{
+  Allocation allocation = {NULL, size, pinned};
+
+  g_assert_true (size > 0 && current_device () >= 0);
+  if (size > G_MAXUINT32 || posix_memalign (memory, 256, size) != 0)
+    return NSR_STATUS_NO_MEMORY;
+  allocation.start = memset (*memory, 0x7b, size);
+  allocations = g_slist_prepend (allocations, g_memdup2 (&allocation, sizeof allocation));
+  *(pinned ? &stand_in.pinned_bytes : &stand_in.device_bytes) += size;
+  stand_in.held++;
+  stand_in.allocations++;
+  return 0;
+}
+
+static void
+release (gpointer memory, gboolean pinned)
+{
+  g_autofree Allocation *allocation = find_allocation (memory);
+
+  g_assert_true (allocation && allocation->start == memory && allocation->pinned == pinned);
+  allocations = g_slist_remove (allocations, allocation);
+  *(pinned ? &stand_in.pinned_bytes : &stand_in.device_bytes) -= allocation->size;
+  stand_in.held--;
+  free (memory);
+}
+
+static gint
+device_alloc (gpointer *memory, gsize size)
+{
+  BEGIN_CALL;
+  return allocate (memory, size, FALSE);
+}
+
+static gint
+device_free (gpointer memory)
+{
+  BEGIN_SURE_CALL;
+  release (memory, FALSE);
+  return status;
+}
+
+static gint
+pinned_alloc (gpointer *memory, gsize size, guint flags)
+{
+  BEGIN_CALL;
+  return allocate (memory, size, TRUE);
+}
+
+static gint
+pinned_free (gpointer memory)
+{
+  BEGIN_SURE_CALL;
+  release (memory, TRUE);
+  return status;
+}
+
+static gint
+upload (gpointer to, gconstpointer from, gsize size, gpointer stream)
+{
+  BEGIN_CALL;
+  assert_on_device (to, size);
+  stream_copy (stream_of (stream), to, from, size);
+  return 0;
+}
+
+static gint
+download (gpointer to, gconstpointer from, gsize size, gpointer stream)
+{
+  BEGIN_CALL;
+  assert_on_device (from, size);
+  stream_copy (stream_of (stream), to, from, size);
+  return 0;
+}
+
+static gint
+copy (gpointer to, gconstpointer from, gsize size, gpointer stream)
+{
+  BEGIN_CALL;
+  assert_on_device (to, size);
+  assert_on_device (from, size);
+  g_assert_cmpuint (ABS ((const guint8 *) to - (const guint8 *) from), >=, size);
+  stream_copy (stream_of (stream), to, from, size);
+  return 0;
+}
+
+static gint
+fill (gpointer to, guchar byte, gsize size, gpointer stream)
+{
+  BEGIN_CALL;
+  assert_on_device (to, size);
+  stream_fill (stream_of (stream), to, byte, size);
+  return 0;
+}
+
+static gint
+pointer_attribute (gpointer value, gint attribute, gconstpointer pointer)
+{
+  BEGIN_CALL;
+  *(gint *) value = current_device ();
+  return find_allocation (pointer) ? 0 : INVALID_VALUE;
+}
+
+#ifdef STAND_IN_NVIDIA
+
+static _Thread_local gint pushed[4], pushes;
+
+static gint
+context_retain (gpointer *context, gint handle)
+{
+  BEGIN_CALL;
+  *context = &default_streams[handle];
+  stand_in.held++;
+  return 0;
+}
+
+static gint
+context_release (gint handle)
+{
+  BEGIN_SURE_CALL;
+  stand_in.held--;
+  return status;
+}
+
+static gint
+context_push (gpointer context)
+{
+  BEGIN_CALL;
+  g_assert_cmpint (pushes, <, G_N_ELEMENTS (pushed));
+  pushed[pushes++] = current;
+  current = ((Stream *) context)->device;
+  return 0;
+}
+
+static gint
+context_pop (gpointer *context)
+{
+  BEGIN_SURE_CALL;
+  g_assert_cmpint (pushes, >, 0);
+  current = pushed[--pushes];
+  return status;
+}
+
+#define EXPORT(field, hip_name, cuda_name, ...)                                                    \
+  NSR_API gint cuda_name (__VA_ARGS__) __attribute__ ((alias (#field)));
+NSR_NVIDIA_CALLS (EXPORT)
+
+#else
+
+static gint
+get_device (gint *index)
+{
+  BEGIN_CALL;
+  *index = current;
+  return 0;
+}
+
+static gint
+set_device (gint index)
+{
+  BEGIN_CALL;
+  current = index;
+  return 0;
+}
+
+static gint
+get_properties (gchar *properties, gint index)
+{
+  BEGIN_CALL;
+  memset (properties, 'x', NSR_PROPERTIES_SIZE);
+  g_snprintf (properties + NSR_TARGET_OFFSET_6, 256, "%s:sramecc+:xnack-", stand_in.target);
+  return 0;
+}
+
+#define EXPORT(field, hip_name, cuda_name, ...)                                                    \
+  NSR_API gint hip_name (__VA_ARGS__) __attribute__ ((alias (#field)));
+NSR_AMD_CALLS (EXPORT)
+EXPORT (get_properties, hipGetDevicePropertiesR0600, none, gchar *, gint)
+
+#endif
+
+NSR_COMMON_CALLS (EXPORT)

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A stand-in for the GPU runtime, built as both libamdhip64.so.7 and libcuda.so.1. It runs the real
+ * kernels on the CPU, and aborts where its caller breaks a rule. The environment sets it up:
+ *
+ *   NSR_STAND_IN             amd or nvidia: which of the two libraries has devices
+ *   NSR_STAND_IN_WAVE        32 or 64
+ *   NSR_STAND_IN_PROCESSORS  multiprocessors; with few, short clips have large tiles
+ *
+ * It takes any bytes for a module, except an AMD code object for another target than its own. */
+#pragma once
+
+#include <glib.h>
+
+#define STAND_IN_DEVICES 2
+
+/* The library exports one, as `stand_in`. Tests use it while no other thread uses the GPU. */
+typedef struct {
+  gint devices;
+  const gchar *target;
+
+  guint calls;
+  guint failing_call;  /* the value of `calls` at which a call fails; 0 for none */
+  gboolean fail_after; /* all later calls fail too, as when a GPU is lost */
+  const gchar *failed; /* the name in NsrRuntime of the first call that did */
+
+  guint waits, allocations, module_loads; /* so far */
+  gint held; /* contexts, modules, streams, events and allocations, now */
+  gsize device_bytes, pinned_bytes;
+} StandIn;
