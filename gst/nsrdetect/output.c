@@ -140,7 +140,7 @@ gst_nsr_output_mark_time (GstNsrOutput *output, gboolean live)
 }
 
 void
-gst_nsr_output_begin_run (GstNsrOutput *output)
+gst_nsr_output_begin_run (GstNsrOutput *output, gboolean jumps_back)
 {
   const GstClockTime anchor = output->input->anchor;
 
@@ -149,9 +149,7 @@ gst_nsr_output_begin_run (GstNsrOutput *output)
     gst_nsr_timeline_anchor (&output->timeline, output->input->rate, output->position);
     output->closed_frames = 0;
   } else {
-    const gboolean jumped_back = output->latest_pts > gst_nsr_time_add (anchor, GST_NSR_JITTER);
-
-    advance (output, jumped_back ? anchor : MAX (anchor, output->latest_pts), 0);
+    advance (output, jumps_back ? anchor : MAX (anchor, output->latest_pts), 0);
   }
 }
 

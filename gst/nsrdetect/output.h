@@ -47,7 +47,7 @@ void gst_nsr_output_reset (GstNsrOutput *output);
 
 /* Call these when the input's timeline has been anchored, and when all of that run has been sent.
  */
-void gst_nsr_output_begin_run (GstNsrOutput *output);
+void gst_nsr_output_begin_run (GstNsrOutput *output, gboolean jumps_back);
 void gst_nsr_output_end_run (GstNsrOutput *output);
 
 /* Applies the action to frames `start` to `end`, which lie inside `region`, or outside all regions

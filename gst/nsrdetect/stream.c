@@ -106,7 +106,8 @@ begin_run (GstNsrStream *stream, GstClockTime pts)
   if (upstream_is_live (stream) != stream->analysis.live && !configure (stream))
     return FALSE;
   gst_nsr_timeline_anchor (&stream->timeline, GST_AUDIO_INFO_RATE (&stream->info), pts);
-  gst_nsr_output_begin_run (&stream->output);
+  gst_nsr_output_begin_run (&stream->output,
+                            gst_nsr_timeline_compare (&stream->timeline, stream->next_pts, 0) > 0);
   stream->has_begun = stream->running = TRUE;
   return TRUE;
 }

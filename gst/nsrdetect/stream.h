@@ -16,7 +16,7 @@ typedef struct {
   gboolean running;      /* the timeline is anchored */
   gboolean reverse;      /* everything passes unanalysed */
   gboolean failed;       /* an error was posted; nothing more is analysed until a flush */
-  GstClockTime next_pts; /* where a run without timestamps begins */
+  GstClockTime next_pts; /* where the last run ended, or the segment starts */
   GstMemory *partial;    /* the bytes of an incomplete frame */
 } GstNsrStream;
 

@@ -3,6 +3,9 @@
 
 #include "nsr/nsr.h"
 
+/* Timestamps this close to the frame count are continuous. */
+#define MAX_JITTER (40 * GST_MSECOND)
+
 static GstClockTime
 frames_to_time (guint64 frames, guint rate)
 {
@@ -35,7 +38,7 @@ gst_nsr_timeline_anchor (GstNsrTimeline *timeline, guint rate, GstClockTime pts)
   timeline->origin_time = frames_to_time (timeline->origin, rate);
   timeline->frame_time = (gdouble) GST_SECOND / rate;
   /* A hole is whole frames long, which leaves half a frame of drift. Timestamps are rounded too. */
-  timeline->tolerance = MAX ((gdouble) GST_NSR_JITTER, timeline->frame_time / 2) + 1;
+  timeline->tolerance = MAX ((gdouble) MAX_JITTER, timeline->frame_time / 2) + 1;
 }
 
 GstClockTime

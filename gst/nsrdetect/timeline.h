@@ -5,9 +5,6 @@
 
 #include <gst/gst.h>
 
-/* Timestamps this close to the frame count are continuous. */
-#define GST_NSR_JITTER (40 * GST_MSECOND)
-
 typedef struct {
   GstSegment segment; /* in time, and not in reverse */
   guint rate;
