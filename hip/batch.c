@@ -3,9 +3,9 @@
 #include "hip/backend.h"
 #include "hip/launch.h"
 #include "nsr/clips.h"
+#include "nsr/decibels.h"
 #include "nsr/error.h"
 #include "nsr/limit.h"
-#include "nsr/settings.h"
 
 /* Clips in host memory go to the GPU in groups of about this many bytes. */
 #define GROUP_SIZE (256U << 20)

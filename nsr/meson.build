@@ -16,8 +16,8 @@ endforeach
 
 nsr_deps = [glib_dep, math_dep, hip_deps]
 nsr_static = static_library('nsr-internal',
-  'batch.c', 'clips.c', 'cuts.c', 'detector.c', 'error.c', 'hold.c', 'meter.c', 'rule.c',
-  'settings.c', 'tracker.c',
+  'analysis.c', 'batch.c', 'clips.c', 'cuts.c', 'detector.c', 'error.c', 'hold.c', 'meter.c',
+  'rule.c', 'settings.c', 'tracker.c',
   'cpu/batch.c', 'cpu/clip.c', 'cpu/dispatch.c', 'cpu/engine.c', 'cpu/samples.c', 'cpu/scan.c',
   'cpu/search.c',
   hip_sources,

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "nsr/meter.h"
 
+#include "nsr/decibels.h"
 #include "nsr/grade.h"
 
 #define BIN_GRADES 4
@@ -87,12 +88,6 @@ nsr_meter_finish (NsrMeter *meter, gdouble energy)
   end_step (meter, meter->step, meter->step_energy + energy);
 }
 
-static gdouble
-db_from_level (gdouble level)
-{
-  return 10 * log10 (MAX (level, NSR_MIN_LEVEL));
-}
-
 /* The level in dB that `share` of the windows from `first_bin` up stay under; `otherwise` if there
  * are none. */
 static gdouble
@@ -105,7 +100,7 @@ quantile_db (const NsrMeter *meter, guint first_bin, gdouble share, gdouble othe
   for (guint bin = first_bin; bin < NSR_METER_BINS; bin++) {
     below += (gdouble) meter->windows[bin];
     if (below > share * total)
-      return bin == 0 ? NSR_MIN_DB : db_from_level (nsr_grade_level (bin * BIN_GRADES + 2));
+      return bin == 0 ? NSR_MIN_DB : nsr_db_from_level (nsr_grade_level (bin * BIN_GRADES + 2));
   }
   return otherwise;
 }
@@ -143,7 +138,7 @@ round_db (gdouble db)
 void
 nsr_meter_read (const NsrMeter *meter, NsrReference reference, NsrLevels *levels)
 {
-  const gdouble peak = db_from_level (meter->peak), background = floor_db (meter, peak);
+  const gdouble peak = nsr_db_from_level (meter->peak), background = floor_db (meter, peak);
   gdouble suggested = suggest_db (peak, background) - (reference == NSR_REFERENCE_PEAK ? peak : 0);
 
   if (meter->peak < NSR_MIN_LEVEL)

@@ -120,8 +120,8 @@ NSR_API void nsr_detector_free (NsrDetector *detector);
  * drain, or after a successful drain, the detector takes more audio only once it is reset. */
 NSR_API gboolean nsr_detector_feed (NsrDetector *detector, gconstpointer data, gsize frames,
                                     GError **error);
-/* The same for whole frames in `bytes`. With NSR_REFERENCE_PEAK it keeps a reference until the
- * drain or reset, where nsr_detector_feed() has to keep a copy. */
+/* The same for whole frames in `bytes`. Where the detector has to hold audio, it keeps a
+ * reference, and nsr_detector_feed() a copy. */
 NSR_API gboolean nsr_detector_feed_bytes (NsrDetector *detector, GBytes *bytes, GError **error);
 /* The same for digital silence. Beyond one window, its length costs no time. */
 NSR_API gboolean nsr_detector_feed_silence (NsrDetector *detector, guint64 frames, GError **error);
@@ -134,7 +134,8 @@ NSR_API gboolean nsr_detector_next_event (NsrDetector *detector, NsrEvent *event
  * complete reaches at least to here, and may yet turn out to end exactly here. */
 NSR_API guint64 nsr_detector_get_decided (const NsrDetector *detector);
 /* With more than this many frames fed after a frame, it is decided, and so is whether it is its
- * region's last. NSR_UNBOUNDED if only the drain is sure to decide it. */
+ * region's last. NSR_UNBOUNDED if only the drain is sure to decide it. It depends on the settings
+ * alone, `auto_threshold` included. */
 NSR_API guint64 nsr_detector_get_delay (const NsrDetector *detector);
 
 /* Starts a new stream at frame 0, and forgets waiting events and held audio. */
@@ -147,6 +148,9 @@ NSR_API gboolean nsr_detector_configure (NsrDetector *detector, const NsrSetting
 NSR_API gboolean nsr_detector_adjust (NsrDetector *detector, gdouble threshold_db,
                                       gboolean auto_threshold, guint64 alarm, GError **error);
 
+/* The threshold for the next frame to be analysed, in dB relative to full scale. With
+ * NSR_REFERENCE_PEAK it is known once the stream is drained. */
+NSR_API gdouble nsr_detector_get_threshold (const NsrDetector *detector);
 /* The levels of all audio analysed since nsr_detector_new(), across resets. */
 NSR_API void nsr_detector_get_levels (const NsrDetector *detector, NsrLevels *levels);
 /* Where the analysis runs: never NSR_BACKEND_AUTO. */

@@ -2,15 +2,7 @@
 /* Checks of the settings that callers give. Each sets NSR_ERROR_INVALID and names the limit. */
 #pragma once
 
-#include <math.h>
-
 #include "nsr/nsr.h"
 
 gboolean nsr_settings_check (const NsrSettings *settings, GError **error);
 gboolean nsr_batch_settings_check (const NsrBatchSettings *settings, GError **error);
-
-static inline gdouble
-nsr_power_from_db (gdouble db)
-{
-  return pow (10, db / 10);
-}

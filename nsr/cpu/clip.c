@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "nsr/cpu/clip.h"
 
+#include "nsr/decibels.h"
 #include "nsr/limit.h"
-#include "nsr/settings.h"
 
 /* With a fixed reference the search moves in from the ends by this many frames at a time. */
 #define STEP 4096

@@ -11,3 +11,8 @@ foreach name : ['detector', 'batch']
       env: {'NSR_CPU_KERNELS': kernels}, suite: 'nsr', timeout: 300)
   endforeach
 endforeach
+
+foreach name : ['auto-threshold', 'cuts', 'levels']
+  test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: nsr_harness_dep),
+    suite: 'nsr', timeout: 300)
+endforeach

@@ -214,3 +214,24 @@ signal_fill_random (Signal *signal, gdouble threshold_db, gsize scale, GRand *ra
     fill_stretch (signal, from, to, threshold_db, random);
   }
 }
+
+void
+signal_add_speech (Signal *signal, gsize from, gsize to, guint rate, gdouble level_db,
+                   GRand *random)
+{
+  while (from < to) {
+    const gsize wanted = 2 + (gsize) (rate * g_rand_double_range (random, 0.12, 0.3));
+    const gsize length = to - from < 2 * wanted ? to - from : wanted;
+    const gdouble height = 2 * pow (10, (level_db + g_rand_double_range (random, -8, 4)) / 20);
+    const gdouble pitch = 2 * G_PI * g_rand_double_range (random, 100, 400) / rate;
+
+    for (gsize i = 0; i < length; i++) {
+      const gdouble value =
+          height * sin (G_PI * ((gdouble) i + 0.5) / (gdouble) length) * cos (pitch * (gdouble) i);
+
+      for (guint c = 0; c < signal->channels; c++)
+        signal_set (signal, from + i, c, signal_get (signal, from + i, c) + value);
+    }
+    from += length;
+  }
+}

@@ -25,6 +25,10 @@ gdouble signal_get (const Signal *signal, gsize frame, guint channel);
 void signal_fill (Signal *signal, gsize from, gsize to, gdouble value);
 void signal_fill_noise (Signal *signal, gsize from, gsize to, gdouble level_db, GRand *random);
 
+/* Adds syllables of uneven length and loudness, with about this mean level. */
+void signal_add_speech (Signal *signal, gsize from, gsize to, guint rate, gdouble level_db,
+                        GRand *random);
+
 /* Stretches of zeros, clicks, tones, extreme values, and noise that is loud, quiet or hovering at
  * `threshold_db`, of any length up to a few times `scale` frames. */
 void signal_fill_random (Signal *signal, gdouble threshold_db, gsize scale, GRand *random);

@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Step 7: max_region. */
+#include <math.h>
+
+#include "tests/nsr/harness.h"
+
+#define CELL 128 /* at TEST_RATE */
+
+static gdouble
+cell_level (const gdouble *levels, guint64 start)
+{
+  return fmax (levels[start + CELL - 1], 1e-30);
+}
+
+/* Levels within a grade of each other, 0.14 dB, count as a tie. */
+static void
+assert_quietest_cut (const gdouble *levels, Range piece, guint64 longest)
+{
+  const guint64 from = (piece.start + longest / 2 + CELL - 1) / CELL * CELL,
+                to = piece.start + longest;
+  const guint64 chosen = piece.end - CELL / 2;
+
+  if (from + CELL > to) {
+    g_assert_cmpuint (piece.end, ==, to);
+    return;
+  }
+  g_assert_cmpuint (chosen % CELL, ==, 0);
+  g_assert_cmpuint (chosen, >=, from);
+  g_assert_cmpuint (chosen + CELL, <=, to);
+  for (guint64 other = from; other + CELL <= to; other += CELL) {
+    g_assert_cmpfloat (cell_level (levels, other) * 1.033, >=, cell_level (levels, chosen));
+    if (other > chosen)
+      g_assert_cmpfloat (cell_level (levels, other), >, cell_level (levels, chosen));
+  }
+}
+
+static void
+round_pieces_tile_the_regions (GRand *random)
+{
+  NsrSettings settings;
+  g_autoptr (Signal) signal = random_case (&settings, random);
+  g_autoptr (GArray) regions = reference_regions (signal, &settings);
+  g_autofree gdouble *levels = reference_levels (signal, CELL);
+  g_autoptr (NsrDetector) detector = NULL;
+  g_autoptr (GArray) events = NULL;
+  g_autoptr (GArray) pieces = NULL;
+  guint next = 0;
+
+  settings.rate = TEST_RATE;
+  settings.max_region = 1 + random_length (random, signal->frames);
+  detector = new_detector (&settings);
+  events = detect_in_pieces (detector, signal, random);
+  pieces = ranges_of (events, NSR_EVENT_REGION);
+  for (guint i = 0; i < regions->len; i++) {
+    for (Range rest = RANGE (regions, i); rest.start < rest.end; next++) {
+      g_assert_cmpuint (next, <, pieces->len);
+      g_assert_cmpuint (RANGE (pieces, next).start, ==, rest.start);
+      if (rest.end - rest.start > settings.max_region)
+        assert_quietest_cut (levels, RANGE (pieces, next), settings.max_region);
+      else
+        g_assert_cmpuint (RANGE (pieces, next).end, ==, rest.end);
+      rest.start = RANGE (pieces, next).end;
+    }
+  }
+  g_assert_cmpuint (next, ==, pieces->len);
+}
+
+static void
+test_cuts_fall_between_words (void)
+{
+  NsrSettings settings = harness_settings (NSR_FORMAT_S16);
+  g_autoptr (Signal) signal = signal_new (settings.format, 1, 30000, 0);
+  g_autoptr (GArray) events = NULL;
+
+  settings.max_region = 12800;
+  signal_fill (signal, 0, 30000, 0.5);
+  signal_fill (signal, 1280, 2560, 0);
+  signal_fill (signal, 7680, 8960, 0.01);
+  signal_fill (signal, 10240, 11520, 0.1);
+  events = detect (signal, &settings);
+  assert_regions (events, "0-8896 8896-21568 21568-30000");
+}
+
+int
+main (int argc, char **argv)
+{
+  harness_init (&argc, &argv);
+  harness_add_random ("/cuts/pieces-tile-the-regions", round_pieces_tile_the_regions, 500);
+  g_test_add_func ("/cuts/between-words", test_cuts_fall_between_words);
+  return g_test_run ();
+}
