@@ -23,7 +23,7 @@ subdir('nsr')
 subdir('gst/nsrdetect')
 subdir('tools')
 subdir('examples')
-subdir('bench')
 if not get_option('tests').disabled()
   subdir('tests')
+  subdir('bench')
 endif

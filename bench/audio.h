@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Audio for the CPU benchmarks, at 48 kHz. */
+#pragma once
+
+#include "tests/support/signals.h"
+
+typedef enum {
+  AUDIO_SPEECH,   /* utterances and pauses over quiet noise; the ends are quiet */
+  AUDIO_BURST,    /* even noise between quiet ends */
+  AUDIO_UNBROKEN, /* speech without a pause */
+  AUDIO_TONE,     /* between quiet ends; every window could hold the peak */
+  AUDIO_HOVERING, /* noise at -60 dBFS, and one full-scale moment */
+  AUDIO_UNDER,    /* the same with the noise 1 dB lower, so that no hit ends the search early */
+  AUDIO_SILENCE,
+  AUDIO_DENORMALS,
+} Audio;
+
+const gchar *audio_name (Audio audio);
+/* `frames` frames, which repeat a clip of `clip_frames`. */
+Signal *audio_new (Audio audio, NsrFormat format, guint channels, gsize frames, gsize clip_frames,
+                   gsize misalignment);
+/* The least nanoseconds a sample that a plain read of the signal takes. */
+gdouble audio_time_read (const Signal *signal);

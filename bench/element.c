@@ -1,0 +1,171 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* bench-element [PATTERN]: times the element alone on the CPU, beside its peers and in its corners,
+ * and prints Markdown. With PATTERN, only the rows whose names hold it. */
+#include <math.h>
+
+#include "bench/audio.h"
+#include "bench/pump.h"
+
+#define SIGNAL_SIZE (128 << 20)
+#define RUNS 5
+#define DROP "nsrdetect backend=cpu action=drop attach-meta=false "
+
+typedef struct {
+  GstAudioFormat gst;
+  NsrFormat nsr;
+} Format;
+
+#define FORMAT(name)                                                                               \
+  {                                                                                                \
+    GST_AUDIO_FORMAT_##name, NSR_FORMAT_##name                                                     \
+  }
+static const Format s16 = FORMAT (S16), f32 = FORMAT (F32), f64 = FORMAT (F64);
+
+typedef struct {
+  Format format;
+  guint channels;
+  const gchar *properties;
+  Audio audio;
+  gsize buffer_frames, misalignment;
+  guint copies;
+  const gchar *kernels;
+} Row;
+
+static const gchar *pattern = "";
+
+static gchar *
+name_row (const Row *row)
+{
+  GString *name = g_string_new (NULL);
+
+  g_string_printf (name, "%s x%u, %" G_GSIZE_FORMAT " frames",
+                   gst_audio_format_to_string (row->format.gst), row->channels, row->buffer_frames);
+  if (row->properties)
+    g_string_append_printf (name, ", `%s`", row->properties);
+  if (row->audio != AUDIO_SPEECH)
+    g_string_append_printf (name, ", %s", audio_name (row->audio));
+  if (row->misalignment)
+    g_string_append (name, ", unaligned");
+  if (row->copies)
+    g_string_append_printf (name, ", %u elements", row->copies);
+  if (row->kernels)
+    g_string_append_printf (name, ", %s kernels", row->kernels);
+  return g_string_free (name, FALSE);
+}
+
+/* The best of RUNS, in turns with `peer`; with no peer, beside a plain read. */
+static void
+measure (Row row, const gchar *peer)
+{
+  row.channels = MAX (row.channels, 1);
+  row.buffer_frames = row.buffer_frames ? row.buffer_frames : 4096;
+
+  g_autofree gchar *name = name_row (&row);
+
+  if (!strstr (name, pattern))
+    return;
+
+  const gsize sample_size = nsr_format_size (row.format.nsr);
+  g_autoptr (Signal) signal =
+      audio_new (row.audio, row.format.nsr, row.channels, SIGNAL_SIZE / sample_size / row.channels,
+                 (gsize) 20 * PUMP_RATE, row.misalignment);
+  g_autofree gchar *element = g_strconcat (DROP, row.properties, NULL);
+  Pump ours = {element,
+               row.format.gst,
+               row.channels,
+               signal->data,
+               signal->frames * signal->frame_size,
+               row.buffer_frames,
+               row.copies};
+  Pump theirs = ours;
+  gdouble our_time = INFINITY, their_time = peer ? INFINITY : audio_time_read (signal);
+
+  theirs.element = peer;
+  if (row.kernels)
+    g_setenv ("NSR_CPU_KERNELS", row.kernels, TRUE);
+  for (guint run = 0; run < RUNS; run++) {
+    our_time = fmin (our_time, pump_time (&ours));
+    if (peer)
+      their_time = fmin (their_time, pump_time (&theirs));
+  }
+  if (row.kernels)
+    g_unsetenv ("NSR_CPU_KERNELS");
+  if (peer)
+    g_print ("| %s | %.3f | `%s` | %.2f | %.1fx |\n", name, our_time, peer, their_time,
+             their_time / our_time);
+  else
+    g_print ("| %s | %.3f | %.1f | %.0f%% |\n", name, our_time, (gdouble) sample_size / our_time,
+             100 * their_time / our_time);
+}
+
+static void
+measure_peers (void)
+{
+  static const gsize sizes[] = {480, 1024, 4096, 65536};
+  static const gchar *const cutter = "cutter leaky=true threshold-dB=-60";
+
+  g_print ("| Element alone | ns a sample | Peer | ns a sample | Ratio |\n|---|--:|---|--:|--:|\n");
+  for (gsize i = 0; i < G_N_ELEMENTS (sizes); i++)
+    measure ((Row){s16, .buffer_frames = sizes[i]}, cutter);
+  measure ((Row){s16, .properties = "attach-meta=true"}, cutter);
+  for (gsize i = 0; i < G_N_ELEMENTS (sizes); i++)
+    measure ((Row){s16, .buffer_frames = sizes[i]}, "removesilence remove=true");
+  measure ((Row){f32, .channels = 2}, "level");
+}
+
+static void
+measure_layouts (void)
+{
+  static const Format formats[] = {FORMAT (S8),     FORMAT (U8),  FORMAT (S16), FORMAT (S24),
+                                   FORMAT (S24_32), FORMAT (S32), FORMAT (F32), FORMAT (F64)};
+  static const guint channels[] = {1, 2, 6, 16, 17};
+
+  for (gsize f = 0; f < G_N_ELEMENTS (formats); f++)
+    for (gsize c = 0; c < G_N_ELEMENTS (channels); c++)
+      measure ((Row){formats[f], .channels = channels[c]}, NULL);
+}
+
+static void
+measure_corners (Format format)
+{
+  static const gchar *const properties[] = {"action=pass",
+                                            "action=mute",
+                                            "action=squash",
+                                            "action=trim",
+                                            "action=split",
+                                            "reference=peak",
+                                            "auto-threshold=true",
+                                            "max-region=2000000000",
+                                            "window-length=1",
+                                            "window-length=16",
+                                            "window-time=5000000",
+                                            "window-time=1000000000",
+                                            "window-time=10000000000"};
+
+  for (gsize i = 0; i < G_N_ELEMENTS (properties); i++)
+    measure ((Row){format, .properties = properties[i]}, NULL);
+  for (Audio audio = AUDIO_UNBROKEN; audio <= AUDIO_SILENCE; audio++)
+    measure (
+        (Row){format, .audio = audio, .properties = audio == AUDIO_TONE ? "reference=peak" : NULL},
+        NULL);
+  measure ((Row){format, .misalignment = 1}, NULL);
+  measure ((Row){format, .copies = 256}, NULL);
+  measure ((Row){format, .kernels = "avx2"}, NULL);
+  measure ((Row){format, .kernels = "baseline"}, NULL);
+}
+
+int
+main (int argc, char **argv)
+{
+  gst_init (&argc, &argv);
+  if (argc > 1)
+    pattern = argv[1];
+  measure_peers ();
+  g_print ("\n| Element alone | ns a sample | GB/s | Of a plain read |\n|---|--:|--:|--:|\n");
+  measure_layouts ();
+  measure_corners (s16);
+  measure_corners (f32);
+  measure ((Row){f32, .audio = AUDIO_DENORMALS}, NULL);
+  measure ((Row){f64, .audio = AUDIO_DENORMALS}, NULL);
+  return 0;
+}
