@@ -1,0 +1,16 @@
+tool_deps = []
+foreach module : ['gstreamer-pbutils-1.0', 'json-glib-1.0', 'cairo-png', 'cairo-svg']
+  tool_deps += dependency(module, required: get_option('tools'), disabler: true)
+endforeach
+
+# The element is linked in, so that the tool runs from the build tree and from any prefix.
+gst_nsr = executable('gst-nsr',
+  'analysis.c', 'chart.c', 'console.c', 'cut.c', 'decoder.c', 'elements.c', 'encoder.c',
+  'envelope.c', 'error.c', 'flac-quirks.c', 'job.c', 'list.c', 'main.c', 'options.c', 'output.c',
+  'plot.c', 'samples.c', 'settings.c', 'summary.c', 'wav.c', 'wav-quirks.c', 'writer.c',
+  objects: nsr_plugin.extract_all_objects(recursive: false),
+  dependencies: [gst_deps, nsr_internal_dep, tool_deps],
+  install: true)
+if not is_disabler(gst_nsr)
+  install_man('gst-nsr.1')
+endif

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The picture that gst-nsr plot makes. */
+#pragma once
+
+#include <cairo.h>
+
+#include "envelope.h"
+
+#define CHART_WIDTH 1200
+#define CHART_HEIGHT 520
+
+typedef struct {
+  gdouble start, end; /* seconds */
+} Region;
+
+typedef struct {
+  gchar *title;
+  Envelope envelope;
+  GArray *regions;
+  Summary summary;
+} Chart;
+
+void chart_draw (const Chart *chart, cairo_t *cr);

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The tool's errors. They are only ever printed, so they have no codes. */
+#pragma once
+
+#include <glib.h>
+
+/* Sets `error` and returns FALSE. */
+gboolean fail (GError **error, const gchar *format, ...) G_GNUC_PRINTF (2, 3);
