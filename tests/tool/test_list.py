@@ -1,0 +1,173 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""gst-nsr list: its formats, the options, and what it says about its work."""
+
+import csv
+import io
+import os
+import pty
+import subprocess
+from pathlib import Path
+
+from support import BURSTS, DEFAULT_REGIONS, EXACT, FRAMES, ToolCase, samples, wav_header, write_wav
+
+NAMES = [
+    "a b.wav",
+    'say "hi", it\'s.wav',
+    "x ! fakesink.wav",
+    "100%d %s.wav",
+    "café 音.wav",
+    "-dash.wav",
+    "--force",
+    "file:in.wav",
+    "back\\slash\ttab\nline\x1b.wav",
+    "=1+1.wav",
+    "@SUM(1).wav",
+]
+
+
+class Formats(ToolCase):
+    def test_table(self):
+        lines = self.nsr("list", *EXACT, "in.wav").out.splitlines()
+        self.assertEqual(
+            [line.split() for line in lines],
+            [
+                ["index", "start", "end", "length", "file"],
+                ["0", "0.500", "1.000", "0.500", "in.wav"],
+                ["1", "2.250", "3.000", "0.750", "in.wav"],
+            ],
+        )
+
+    def test_jsonl_has_the_fields_of_the_message(self):
+        times = dict.fromkeys(["start", "output-start", "running-time"], 2_250_000_000)
+        frames = {"start-frame": 36000, "end-frame": 48000}
+        self.assertEqual(
+            self.rows(*EXACT, "in.wav")[1],
+            {"file": "in.wav", "index": 1, "end": 3_000_000_000} | times | frames,
+        )
+
+    def test_csv_has_one_header(self):
+        lines = self.nsr("list", "--format=csv", *EXACT, "in.wav", "in.wav").out.splitlines()
+        self.assertEqual(lines[0], "file,index,start,end,start-frame,end-frame")
+        self.assertEqual(lines[2::2], ['"in.wav",1,2.250000,3.000000,36000,48000'] * 2)
+
+    def test_audacity(self):
+        lines = self.nsr("list", "--format=audacity", *EXACT, "in.wav").out.splitlines()
+        self.assertEqual(lines[1:], ["2.250000\t3.000000\tin.wav 1"])
+
+
+class Names(ToolCase):
+    def setUp(self):
+        super().setUp()
+        for name in NAMES:
+            write_wav(name)
+
+    def test_json_keeps_any_name_and_the_order(self):
+        rows = self.rows("--jobs=4", "--", *NAMES, env=os.environ | {"LC_ALL": "C"})
+        self.assertEqual([row["file"] for row in rows[::2]], NAMES)
+
+    def test_csv_names_are_no_formulas_and_still_paths(self):
+        text = self.nsr("list", "--format=csv", "--", *NAMES).out
+        names = [row["file"] for row in csv.DictReader(io.StringIO(text, newline=""))][::2]
+        self.assertEqual([Path(name) for name in names], [Path(name) for name in NAMES])
+        self.assertFalse([name for name in names if name[0] in "=+-@"])
+
+    def test_table_has_a_line_for_each_region(self):
+        self.assertEqual(self.nsr("list", "--", *NAMES).out.count("\n"), 1 + 2 * len(NAMES))
+
+    def test_name_that_is_not_utf8(self):
+        name = write_wav(os.fsdecode(b"caf\xe9.wav"))
+        self.assertEqual(self.rows(name)[0]["file"], "caf\ufffd.wav")
+        self.nsr("trim", name, "-o", "out/")
+        self.assertTrue(Path("out", name).exists())
+
+    def test_outputs_take_any_name(self):
+        self.nsr("split", "--format=flac", "-o", "o ! %d", "--", *NAMES)
+        self.assertEqual(
+            {path.name for path in Path("o ! %d").iterdir()},
+            {f"{name.removesuffix('.wav')}-00{i}.flac" for name in NAMES for i in (0, 1)},
+        )
+
+
+class Options(ToolCase):
+    def test_defaults_are_the_elements(self):
+        self.assertEqual(self.regions("in.wav"), DEFAULT_REGIONS)
+        self.assertRegex(self.nsr("--help").out, r"--min-silence=TIME .*\[500ms\]")
+
+    def test_times(self):
+        for time in ["0.3", ".3s", "300ms", "300 ms", "300000us", "0.005min"]:
+            with self.subTest(time):
+                regions = self.regions(*EXACT, "--pad-before", time, "in.wav")
+                self.assertEqual(regions[0][0], 8000 - 4800)
+
+    def test_negative_values(self):
+        regions = self.regions(*EXACT, "--min-silence", "-1", "--threshold", "-40dB", "in.wav")
+        self.assertEqual(regions, [(8000, 48000)])
+
+    def test_choices_and_switches(self):
+        self.assertEqual(self.regions(*EXACT, "--reference=peak", "in.wav"), BURSTS)
+        self.assert_fails("peak", "list", "--reference=peak", "--auto-threshold", "in.wav")
+
+    def test_bad_values_name_the_option(self):
+        for option, cause in [
+            ("--threshold=-301", "-300 to 100"),
+            ("--threshold=nan", "-300 to 100"),
+            ("--pad-before=0,5", "500ms"),
+            ("--pad-before=-1", "500ms"),
+            ("--pad-before=1e30", "500ms"),
+            ("--min-silence=-2", "500ms"),
+            ("--min-silence=1e10", "500ms"),
+            ("--window-time=11", "up to 10s"),
+            ("--window-length=4194305", "up to 4194304"),
+            ("--window-length=1.5", "whole"),
+            ("--backend=gpu", r"auto\|cpu\|hip"),
+            ("--format=xml", "jsonl"),
+            ("--jobs=0", "at least 1"),
+        ]:
+            with self.subTest(option):
+                name = option.split("=")[0]
+                self.assert_fails(f"{name} .*{cause}", "list", option, "in.wav", status=2)
+
+    def test_bad_command_lines(self):
+        self.assert_fails("command must be", "in.wav", status=2)
+        self.assert_fails("needs a FILE", "list", status=2)
+        self.assert_fails("needs -o", "trim", "in.wav", status=2)
+        self.assert_fails("only once", "list", "-", "-", status=2)
+        self.assert_fails(r"\.wav, \.flac, \.opus", "trim", "in.wav", "-o", "out.mp3", status=2)
+
+
+class Reports(ToolCase):
+    def test_suggested_threshold_finds_the_sound(self):
+        advice = self.nsr("list", "--threshold=0", "in.wav").err
+        self.assertRegex(advice, r"in.wav: no sound found \(peak -\d+ dB, floor -\d+ dB")
+        self.assertEqual(len(self.regions(advice.split()[-1], "in.wav")), 2)
+
+    def test_suggested_threshold_finds_the_pauses(self):
+        hum = (b"\x00\x01\x00\xff" * FRAMES)[: 2 * FRAMES]
+        write_wav("hum.wav", bytes(a or b for a, b in zip(samples(), hum, strict=True)))
+        advice = self.nsr("list", "hum.wav").err
+        self.assertRegex(advice, r"no pause found \(.*floor -4[1-3] dB.*--auto-threshold")
+        self.assertEqual(len(self.regions(advice.split()[-3], "hum.wav")), 2)
+
+    def test_advice_names_the_length_at_fault(self):
+        self.assertIn("--min-sound", self.nsr("list", "--min-sound=2", "in.wav").err)
+        padded = self.nsr("list", "--pad-before=2", "--pad-after=2", "in.wav")
+        self.assertIn("--pad-before", padded.err)
+
+    def test_progress_shows_on_a_terminal(self):
+        screen, terminal = pty.openpty()
+        self.addCleanup(os.close, screen)
+        self.addCleanup(os.close, terminal)
+        with subprocess.Popen(
+            ["gst-nsr", "list", "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=terminal
+        ) as tool:
+            tool.stdin.write(wav_header(8 * FRAMES) + samples())
+            tool.stdin.flush()
+            shown = b""
+            while b"file 1 of 1: 4 s" not in shown:
+                shown += os.read(screen, 100)
+            tool.communicate()
+        self.assertEqual(tool.returncode, 0)
+
+    def test_full_standard_output_is_an_error(self):
+        with Path("/dev/full").open("wb") as full:
+            self.assert_fails("standard output: No space", "list", "in.wav", stdout=full)
