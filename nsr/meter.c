@@ -23,50 +23,53 @@ nsr_meter_start (NsrMeter *meter, guint window, guint cell)
   meter->step_cells = (cells + NSR_METER_STEPS - 1) / NSR_METER_STEPS;
   meter->steps = (cells + meter->step_cells / 2) / meter->step_cells;
   meter->per_frame = 1.0 / ((gdouble) meter->steps * meter->step_cells * cell);
-  meter->step = meter->cells_in_step = 0;
-  meter->step_energy = 0;
-  memset (meter->energies, 0, sizeof meter->energies);
+  meter->window = (NsrMeterWindow){0};
 }
 
-/* Ends a step, and returns the level of the window that ends with it. */
-static inline gdouble
-end_step (NsrMeter *meter, guint step, gdouble energy)
+/* Adds `count` cells. `steps` is a constant, so that the sums stay in registers. */
+NSR_INLINE void
+add_cells (NsrMeter *meter, guint steps, const gdouble *energies, gsize count)
 {
-  const gdouble *energies = meter->energies;
-  gdouble level;
+  NsrMeterWindow window = meter->window;
+  gdouble peak = meter->peak;
 
-  G_STATIC_ASSERT (NSR_METER_STEPS == 4);
-  meter->energies[step] = energy;
-  level = ((energies[0] + energies[1]) + (energies[2] + energies[3])) * meter->per_frame;
-  if (G_UNLIKELY (level > meter->peak) && level < INFINITY)
-    meter->peak = level;
-  return level;
+  for (gsize i = 0; i < count; i++) {
+    gdouble level;
+
+    window.step_energy += energies[i];
+    if (++window.cells_in_step < meter->step_cells)
+      continue;
+    for (guint last = steps - 1; last > 0; last--)
+      window.energies[last] = window.energies[last - 1] + window.step_energy;
+    window.energies[0] = window.step_energy;
+    window.step_energy = 0;
+    window.cells_in_step = 0;
+
+    level = window.energies[steps - 1] * meter->per_frame;
+    if (G_UNLIKELY (level > peak) && level < INFINITY)
+      peak = level;
+    if (++window.steps_uncounted < steps)
+      continue;
+    window.steps_uncounted = 0;
+    if (level < INFINITY)
+      meter->counts[MIN (nsr_grade (level) / BIN_GRADES, NSR_METER_BINS - 1)]++;
+  }
+  meter->window = window;
+  meter->peak = peak;
 }
 
 void
 nsr_meter_add_cells (NsrMeter *meter, const gdouble *energies, gsize count)
 {
-  guint step = meter->step, cells = meter->cells_in_step;
-  gdouble energy = meter->step_energy;
-
-  for (gsize i = 0; i < count; i++) {
-    gdouble level;
-
-    energy += energies[i];
-    if (++cells < meter->step_cells)
-      continue;
-    level = end_step (meter, step, energy);
-    energy = 0;
-    cells = 0;
-    if (++step < meter->steps)
-      continue;
-    step = 0;
-    if (level < INFINITY)
-      meter->windows[MIN (nsr_grade (level) / BIN_GRADES, NSR_METER_BINS - 1)]++;
-  }
-  meter->step = step;
-  meter->cells_in_step = cells;
-  meter->step_energy = energy;
+  G_STATIC_ASSERT (NSR_METER_STEPS == 4);
+  if (meter->steps == 4)
+    add_cells (meter, 4, energies, count);
+  else if (meter->steps == 3)
+    add_cells (meter, 3, energies, count);
+  else if (meter->steps == 2)
+    add_cells (meter, 2, energies, count);
+  else
+    add_cells (meter, 1, energies, count);
 }
 
 void
@@ -79,13 +82,17 @@ nsr_meter_add_silent_cells (NsrMeter *meter, guint64 count)
 
   for (guint64 i = skipped * window; i < count; i++)
     nsr_meter_add_cells (meter, &silence, 1);
-  meter->windows[0] += skipped;
+  meter->counts[0] += skipped;
 }
 
 void
 nsr_meter_finish (NsrMeter *meter, gdouble energy)
 {
-  end_step (meter, meter->step, meter->step_energy + energy);
+  const gdouble before = meter->steps > 1 ? meter->window.energies[meter->steps - 2] : 0;
+  const gdouble level = (before + meter->window.step_energy + energy) * meter->per_frame;
+
+  if (level > meter->peak && level < INFINITY)
+    meter->peak = level;
 }
 
 /* The level in dB that `share` of the windows from `first_bin` up stay under; `otherwise` if there
@@ -96,9 +103,9 @@ quantile_db (const NsrMeter *meter, guint first_bin, gdouble share, gdouble othe
   gdouble total = 0, below = 0;
 
   for (guint bin = first_bin; bin < NSR_METER_BINS; bin++)
-    total += (gdouble) meter->windows[bin];
+    total += (gdouble) meter->counts[bin];
   for (guint bin = first_bin; bin < NSR_METER_BINS; bin++) {
-    below += (gdouble) meter->windows[bin];
+    below += (gdouble) meter->counts[bin];
     if (below > share * total)
       return bin == 0 ? NSR_MIN_DB : nsr_db_from_level (nsr_grade_level (bin * BIN_GRADES + 2));
   }

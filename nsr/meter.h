@@ -9,15 +9,19 @@
 #define NSR_METER_BINS 1072
 
 typedef struct {
+  gdouble energies[NSR_METER_STEPS]; /* of the last step, the last two, and so on */
+  gdouble step_energy;
+  guint cells_in_step, steps_uncounted;
+} NsrMeterWindow;
+
+typedef struct {
   /* The window, as near as cells come: up to NSR_METER_STEPS steps of `step_cells` each. */
   guint steps, step_cells;
   gdouble per_frame; /* turns such a window's energy into a level */
-  gdouble energies[NSR_METER_STEPS];
-  guint step, cells_in_step;
-  gdouble step_energy;
+  NsrMeterWindow window;
 
   gdouble peak;
-  guint64 windows[NSR_METER_BINS]; /* how many windows, end to end, had each level */
+  guint64 counts[NSR_METER_BINS]; /* how many windows, end to end, had each level */
 } NsrMeter;
 
 /* Starts a stream. The levels of earlier ones stay; a new meter is all zeros. */

@@ -201,9 +201,15 @@ square_channel (NsrFormat format, const guint8 *data, gsize frames, guint channe
   const gsize size = nsr_sample_size (format);
   gsize frame = 0;
 
-  for (; channels == 1 && frame + LANES <= frames; frame += LANES) {
-    Doubles samples = load_samples (format, data + frame * size);
+  for (; frame + LANES <= frames; frame += LANES) {
+    const guint8 *at = data + frame * channels * size;
+    Doubles samples = {0};
 
+    if (channels == 1)
+      samples = load_samples (format, at);
+    else
+      for (gsize lane = 0; lane < LANES; lane++)
+        samples[lane] = nsr_sample_magnitude (format, at + lane * channels * size);
     store_doubles (squares + frame, scale_energies (format, samples * samples));
   }
   for (; frame < frames; frame++)
@@ -221,36 +227,63 @@ sum_neighbours (const gdouble *at)
   return sum;
 }
 
-static void
+NSR_INLINE Doubles
+raise_doubles (gdouble *at, Doubles values)
+{
+  values = max_doubles (values, load_doubles (at));
+  store_doubles (at, values);
+  return values;
+}
+
+NSR_INLINE gdouble
+highest_lane (Doubles values)
+{
+  gdouble highest = values[0];
+
+  for (gsize lane = 1; lane < LANES; lane++)
+    highest = MAX (highest, values[lane]);
+  return highest;
+}
+
+static gdouble
 slide_long (const gdouble *leaving, gsize n_leaving, gdouble core, const gdouble *entering,
             gsize block, gdouble *loudest)
 {
-  gdouble older[2 * NSR_MAX_BLOCK + LANES];
-  Doubles sum = (Doubles){0} + core;
+  Doubles older[NSR_MAX_BLOCK / LANES], sum = {0}, staying = {0}, highest = {0};
 
-  for (gsize i = n_leaving / LANES * LANES + LANES; i > 0;) {
-    i -= LANES;
-    sum += sum_neighbours (leaving + i);
-    store_doubles (older + i, sum);
+  /* What lies past the first `block` leaving frames stays in all of these windows. */
+  for (gsize i = block + LANES; i <= n_leaving; i += 2 * LANES)
+    staying += load_doubles (leaving + i) + load_doubles (leaving + i + LANES);
+  for (gsize lane = 0; lane < LANES; lane++)
+    core += staying[lane];
+  for (gsize lane = LANES; lane-- > 0;) {
+    core += leaving[block + lane];
+    sum[lane] = core;
+  }
+
+  for (gsize i = block / LANES; i-- > 0;) {
+    sum += sum_neighbours (leaving + i * LANES);
+    older[i] = sum;
   }
   sum = (Doubles){0};
-  for (gsize i = 0; i < block; i += LANES) {
-    sum += sum_neighbours (entering + i - (LANES - 1));
-    store_doubles (loudest + i,
-                   max_doubles (load_doubles (older + i) + sum, load_doubles (loudest + i)));
+  for (gsize i = 0; i < block / LANES; i++) {
+    sum += sum_neighbours (entering + i * LANES - (LANES - 1));
+    highest = max_doubles (highest, raise_doubles (loudest + i * LANES, older[i] + sum));
   }
+  return highest_lane (highest);
 }
 
-static void
+static gdouble
 slide_short (const gdouble *squares, gsize window, gdouble *loudest)
 {
-  Doubles sums[NSR_MIN_BLOCK / LANES] = {0};
+  Doubles sums[NSR_MIN_BLOCK / LANES] = {0}, highest = {0};
 
   for (gsize offset = 0; offset < window; offset++)
     for (gsize i = 0; i < G_N_ELEMENTS (sums); i++)
       sums[i] += load_doubles (squares + offset + i * LANES);
   for (gsize i = 0; i < G_N_ELEMENTS (sums); i++)
-    store_doubles (loudest + i * LANES, max_doubles (sums[i], load_doubles (loudest + i * LANES)));
+    highest = max_doubles (highest, raise_doubles (loudest + i * LANES, sums[i]));
+  return highest_lane (highest);
 }
 
 #define DEFINE_FORMAT_KERNELS(name)                                                                \

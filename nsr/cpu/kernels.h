@@ -26,12 +26,13 @@ typedef struct {
   const gchar *name;
   NsrFormatKernels formats[NSR_N_FORMATS];
 
-  /* Raises loudest[i], for each frame i of a block, to core + leaving[i..] + entering[..i].
-   * `block` - 1 <= `n_leaving` < 2 * `block`. Zeros follow `leaving` and precede `entering`. */
-  void (*slide_long) (const gdouble *leaving, gsize n_leaving, gdouble core,
-                      const gdouble *entering, gsize block, gdouble *loudest);
-  /* Raises loudest[i], for each frame i of a least block, to the sum of `window` squares from i. */
-  void (*slide_short) (const gdouble *squares, gsize window, gdouble *loudest);
+  /* Raises loudest[i], for each frame i of a block, to core + leaving[i..] + entering[..i], and
+   * returns the highest. There are at least `block` - 1 leaving squares. Zeros follow them, and
+   * precede `entering`. */
+  gdouble (*slide_long) (const gdouble *leaving, gsize n_leaving, gdouble core,
+                         const gdouble *entering, gsize block, gdouble *loudest);
+  /* The same for a block of NSR_MIN_BLOCK frames and a shorter window, which starts at square i. */
+  gdouble (*slide_short) (const gdouble *squares, gsize window, gdouble *loudest);
 } NsrKernels;
 
 /* The widest kernels that this processor runs, or no wider than those that the environment

@@ -52,9 +52,12 @@ void
 nsr_samples_square (const NsrSamples *samples, guint channel, gint64 first, gsize count,
                     gdouble *squares)
 {
-  gsize done = first < 0 ? MIN (count, (gsize) -first) : 0;
+  gsize done = 0;
 
-  memset (squares, 0, done * sizeof *squares);
+  if (first < 0) {
+    done = MIN (count, (gsize) -first);
+    memset (squares, 0, done * sizeof *squares);
+  }
   while (done < count) {
     gsize part = count - done;
     const guint8 *frame = locate (samples, first + done, &part);

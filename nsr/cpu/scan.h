@@ -42,7 +42,7 @@ typedef struct {
 
   /* The energy of each window that ends in `exact_block`, if it is `exact_limit` or more. */
   guint64 exact_block;
-  gdouble exact_limit;
+  gdouble exact_limit, exact_highest;
   gdouble exact[NSR_MAX_BLOCK];
 } NsrScan;
 

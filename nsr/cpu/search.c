@@ -20,45 +20,49 @@ block_bounds (const NsrScan *scan, guint64 block)
   return &scan->bounds[block - scan->first_block];
 }
 
-static void
+static gdouble
 slide_channel (NsrScan *scan, guint64 block, guint channel, gdouble core)
 {
   const gint64 start = (gint64) block_start (scan, block);
   const gsize frames = block_end (scan, block) - start;
   const gsize n_leaving = scan->window - 1 - scan->core_blocks * scan->block;
   const gboolean is_short = scan->window < scan->block;
-  gdouble leaving[3 * NSR_MAX_BLOCK + NSR_SLIDE_PAD];
-  gdouble *entering = leaving + n_leaving + (is_short ? 0 : NSR_SLIDE_PAD);
+  _Alignas(64) gdouble leaving[3 * NSR_MAX_BLOCK + 2 * NSR_SLIDE_PAD];
+  gdouble *entering = leaving + (is_short ? n_leaving : 2 * NSR_MAX_BLOCK + 2 * NSR_SLIDE_PAD);
 
-  memset (leaving + n_leaving, 0, NSR_SLIDE_PAD * sizeof *leaving);
+  if (!is_short) {
+    memset (leaving + n_leaving, 0, NSR_SLIDE_PAD * sizeof *leaving);
+    memset (entering - NSR_SLIDE_PAD, 0, NSR_SLIDE_PAD * sizeof *entering);
+  }
   nsr_samples_square (&scan->samples, channel, start - (scan->window - 1), n_leaving, leaving);
   nsr_samples_square (&scan->samples, channel, start, frames, entering);
-  memset (entering + frames, 0, (scan->block - frames) * sizeof *entering);
+  if (frames < scan->block)
+    memset (entering + frames, 0, (scan->block - frames) * sizeof *entering);
   if (is_short)
-    scan->kernels->slide_short (leaving, scan->window, scan->exact);
-  else
-    scan->kernels->slide_long (leaving, n_leaving, core, entering, scan->block, scan->exact);
+    return scan->kernels->slide_short (leaving, scan->window, scan->exact);
+  return scan->kernels->slide_long (leaving, n_leaving, core, entering, scan->block, scan->exact);
 }
 
-/* The energy of each window that ends in `block`; too low where it is below `limit` anyway. */
-static const gdouble *
-exact_energies (NsrScan *scan, guint64 block, gdouble limit)
+/* Works out `exact` for `block`, and tells whether any of its windows reaches `limit`. */
+static gboolean
+examine (NsrScan *scan, guint64 block, gdouble limit)
 {
   const guint channels = scan->samples.channels;
   const gsize row = (block - scan->first_block) * channels;
 
   if (scan->exact_block == block && scan->exact_limit <= limit)
-    return scan->exact;
+    return scan->exact_highest >= limit;
   scan->exact_block = block;
   scan->exact_limit = limit;
+  scan->exact_highest = 0;
   memset (scan->exact, 0, scan->block * sizeof *scan->exact);
   for (guint c = 0; c < channels; c++) {
     const gdouble core = scan->cores[row + c], *energy = scan->energies + row + c;
 
     if (core + *energy + nsr_scan_leaving_energy (scan, energy, channels) >= limit)
-      slide_channel (scan, block, c, core);
+      scan->exact_highest = slide_channel (scan, block, c, core);
   }
-  return scan->exact;
+  return scan->exact_highest >= limit;
 }
 
 guint64
@@ -66,13 +70,11 @@ nsr_scan_first_hit (NsrScan *scan, guint64 from, guint64 to, gdouble limit)
 {
   for (guint64 block = from >> scan->block_shift; block_start (scan, block) < to; block++) {
     const guint64 start = block_start (scan, block), end = MIN (to, start + scan->block);
-    const gdouble *energies;
 
-    if (block_bounds (scan, block)->all_at_most < limit)
+    if (block_bounds (scan, block)->all_at_most < limit || !examine (scan, block, limit))
       continue;
-    energies = exact_energies (scan, block, limit);
     for (guint64 frame = MAX (from, start); frame < end; frame++)
-      if (energies[frame - start] >= limit)
+      if (scan->exact[frame - start] >= limit)
         return frame;
   }
   return NSR_NO_HIT;
@@ -84,16 +86,16 @@ nsr_scan_last_hit (NsrScan *scan, guint64 from, guint64 to, gdouble limit)
   for (guint64 end = to, start; end > from; end = start) {
     const guint64 block = (end - 1) >> scan->block_shift;
     const NsrBounds *bounds = block_bounds (scan, block);
-    const gdouble *energies;
 
     start = block_start (scan, block);
     if (bounds->all_at_most < limit)
       continue;
     if (bounds->last_at_least >= limit && end == block_end (scan, block))
       return end - 1;
-    energies = exact_energies (scan, block, limit);
+    if (!examine (scan, block, limit))
+      continue;
     for (guint64 frame = end; frame-- > MAX (from, start);)
-      if (energies[frame - start] >= limit)
+      if (scan->exact[frame - start] >= limit)
         return frame;
   }
   return NSR_NO_HIT;
@@ -124,14 +126,16 @@ nsr_scan_peak (NsrScan *scan, gdouble at_least)
   peak = MAX (peak, at_least);
   for (guint64 block = scan->first_block; block_start (scan, block) < scan->end; block++) {
     const gsize frames = block_end (scan, block) - block_start (scan, block);
-    const gdouble *energies;
 
-    if (block_bounds (scan, block)->all_at_most <= peak)
+    if (block_bounds (scan, block)->all_at_most <= peak || !examine (scan, block, peak))
       continue;
-    energies = exact_energies (scan, block, peak);
+    if (scan->exact_highest < INFINITY) {
+      peak = scan->exact_highest;
+      continue;
+    }
     for (gsize i = 0; i < frames; i++)
-      if (G_UNLIKELY (energies[i] > peak) && energies[i] < INFINITY)
-        peak = energies[i];
+      if (scan->exact[i] > peak && scan->exact[i] < INFINITY)
+        peak = scan->exact[i];
   }
   return peak;
 }
