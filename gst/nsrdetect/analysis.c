@@ -28,8 +28,16 @@ gst_nsr_analysis_clear (GstNsrAnalysis *analysis)
 {
   g_clear_pointer (&analysis->detector, nsr_detector_free);
   gst_nsr_analysis_reset (analysis);
+  analysis->threshold_db = NSR_DEFAULT_THRESHOLD_DB;
   analysis->next_index = 0;
   analysis->totals = (GstNsrTotals){0};
+}
+
+static void
+publish_threshold (GstNsrAnalysis *analysis)
+{
+  atomic_store_explicit (&analysis->threshold_db, nsr_detector_get_threshold (analysis->detector),
+                         memory_order_relaxed);
 }
 
 static GstClockTime
@@ -103,6 +111,7 @@ gst_nsr_analysis_configure (GstNsrAnalysis *analysis, const GstAudioInfo *info, 
   analysis->holds = properties->action != GST_NSR_ACTION_PASS || properties->attach_meta;
   output->policy = *gst_nsr_action_get_policy (properties->action);
   output->attach_meta = properties->attach_meta;
+  publish_threshold (analysis);
   return update_latency (analysis, error);
 }
 
@@ -112,9 +121,11 @@ gst_nsr_analysis_adjust (GstNsrAnalysis *analysis, GError **error)
   const GstNsrProperties *properties = &analysis->properties;
   const guint64 alarm = gst_nsr_limit_to_frames (properties->alarm_time, analysis->settings.rate);
 
-  return nsr_detector_adjust (analysis->detector, properties->threshold, properties->auto_threshold,
-                              alarm, error) &&
-         update_latency (analysis, error);
+  if (!nsr_detector_adjust (analysis->detector, properties->threshold, properties->auto_threshold,
+                            alarm, error))
+    return FALSE;
+  publish_threshold (analysis);
+  return update_latency (analysis, error);
 }
 
 static void
@@ -178,6 +189,8 @@ holds_too_much (const GstNsrAnalysis *analysis)
 static gboolean
 release (GstNsrAnalysis *analysis, GError **error)
 {
+  if (analysis->properties.auto_threshold)
+    publish_threshold (analysis);
   follow_decisions (analysis);
 
   const guint64 decided = nsr_detector_get_decided (analysis->detector);
@@ -286,6 +299,7 @@ gst_nsr_analysis_finish (GstNsrAnalysis *analysis, GError **error)
 {
   if (!nsr_detector_drain (analysis->detector, error))
     return FALSE;
+  publish_threshold (analysis);
   follow_decisions (analysis);
   gst_nsr_hold_release_to_edge (&analysis->hold, analysis->frames);
   gst_nsr_analysis_reset (analysis);

@@ -18,6 +18,8 @@ typedef struct {
   guint64 delay;        /* the detector's */
   GstClockTime latency; /* GST_CLOCK_TIME_NONE if unbounded; under the element's object lock */
 
+  _Atomic gdouble threshold_db; /* the one in force, relative to full scale; for any thread */
+
   guint64 frames;         /* of this run so far */
   guint64 detector_bytes; /* kept by a detector that waits for the peak */
   GstNsrHold hold;

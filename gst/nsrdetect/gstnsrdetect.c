@@ -10,6 +10,9 @@
   "audio/x-raw, format = (string) " GST_NSR_FORMATS ", layout = (string) interleaved, "            \
   "rate = (int) [ 1, max ], channels = (int) [ 1, " G_STRINGIFY (NSR_MAX_CHANNELS) " ]"
 
+/* The ids before this one belong to the properties that can be set. */
+#define PROP_EFFECTIVE_THRESHOLD (sizeof (GstNsrProperties) + 1)
+
 G_DECLARE_FINAL_TYPE (GstNsrDetect, gst_nsr_detect, GST, NSR_DETECT, GstBaseTransform)
 
 struct _GstNsrDetect {
@@ -21,6 +24,8 @@ struct _GstNsrDetect {
 
 G_DEFINE_TYPE (GstNsrDetect, gst_nsr_detect, GST_TYPE_BASE_TRANSFORM)
 #define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (gst_nsr_detect_parent_class)
+
+static GstNsrProperties default_properties;
 
 static GstStaticPadTemplate sink_template =
     GST_STATIC_PAD_TEMPLATE ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (CAPS));
@@ -43,6 +48,10 @@ gst_nsr_detect_get_property (GObject *object, guint id, GValue *value, GParamSpe
 {
   GstNsrDetect *self = GST_NSR_DETECT (object);
 
+  if (id == PROP_EFFECTIVE_THRESHOLD) {
+    g_value_set_double (value, self->stream.analysis.threshold_db);
+    return;
+  }
   GST_OBJECT_LOCK (self);
   gst_nsr_properties_get (&self->properties, id, value);
   GST_OBJECT_UNLOCK (self);
@@ -271,7 +280,13 @@ gst_nsr_detect_class_init (GstNsrDetectClass *klass)
 
   object_class->set_property = gst_nsr_detect_set_property;
   object_class->get_property = gst_nsr_detect_get_property;
-  gst_nsr_properties_install (object_class);
+  gst_nsr_properties_install (object_class, &default_properties);
+  g_object_class_install_property (
+      object_class, PROP_EFFECTIVE_THRESHOLD,
+      g_param_spec_double ("effective-threshold", "Effective threshold",
+                           "The threshold in force, in dB relative to full scale", NSR_MIN_DB,
+                           G_MAXDOUBLE, NSR_DEFAULT_THRESHOLD_DB,
+                           G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 
   gst_element_class_set_static_metadata (
       element_class, "Non-silent region detector", "Filter/Analyzer/Audio",
@@ -294,6 +309,7 @@ gst_nsr_detect_init (GstNsrDetect *self)
 {
   GstPad *sinkpad = GST_BASE_TRANSFORM_SINK_PAD (self), *srcpad = GST_BASE_TRANSFORM_SRC_PAD (self);
 
+  self->properties = default_properties;
   gst_pad_set_chain_function (sinkpad, gst_nsr_detect_chain);
   gst_pad_set_getrange_function_full (srcpad, NULL, NULL, NULL);
   gst_nsr_stream_init (&self->stream, GST_ELEMENT (self), sinkpad, srcpad);

@@ -9,7 +9,7 @@
 #define DEFAULT_GPU_BATCH_TIME (100 * GST_MSECOND)
 
 #define IN_NS " (in nanoseconds)"
-#define COMMON_FLAGS (G_PARAM_READWRITE | G_PARAM_CONSTRUCT | G_PARAM_STATIC_STRINGS)
+#define COMMON_FLAGS (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS)
 #define FIXED (COMMON_FLAGS | GST_PARAM_MUTABLE_READY)
 #define MUTABLE (COMMON_FLAGS | GST_PARAM_MUTABLE_PLAYING)
 
@@ -38,7 +38,7 @@ time_spec (const gchar *name, const gchar *nick, const gchar *blurb, guint defau
 }
 
 void
-gst_nsr_properties_install (GObjectClass *klass)
+gst_nsr_properties_install (GObjectClass *klass, GstNsrProperties *defaults)
 {
   const struct {
     guint id;
@@ -100,8 +100,10 @@ gst_nsr_properties_install (GObjectClass *klass)
                                                  G_MAXUINT64, DEFAULT_MAX_HOLD_BYTES, FIXED)},
   };
 
-  for (gsize i = 0; i < G_N_ELEMENTS (table); i++)
+  for (gsize i = 0; i < G_N_ELEMENTS (table); i++) {
     g_object_class_install_property (klass, table[i].id, table[i].spec);
+    gst_nsr_properties_set (defaults, table[i].id, g_param_spec_get_default_value (table[i].spec));
+  }
 }
 
 void

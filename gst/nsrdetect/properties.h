@@ -32,7 +32,8 @@ typedef struct {
   guint64 max_hold_bytes;
 } GstNsrProperties;
 
-void gst_nsr_properties_install (GObjectClass *klass);
+/* Installs the properties on the element's class, and fills in `defaults`. */
+void gst_nsr_properties_install (GObjectClass *klass, GstNsrProperties *defaults);
 void gst_nsr_properties_set (GstNsrProperties *properties, guint id, const GValue *value);
 void gst_nsr_properties_get (const GstNsrProperties *properties, guint id, GValue *value);
 
