@@ -13,14 +13,35 @@ rig_deps = [gst_deps, gst_check_dep, test_support_dep]
 rig = static_library('rig', 'model.c', 'rig.c', 'scenario.c', dependencies: rig_deps)
 rig_dep = declare_dependency(link_with: rig, dependencies: rig_deps)
 
-# Meson's timeout is the only one, since it scales with the sanitizers.
-check_env = gst_test_variables + {'CK_DEFAULT_TIMEOUT': '3600'}
+check_env = gst_test_variables + {
+  # Meson's timeout is the one that counts, since it scales with the sanitizers.
+  'CK_DEFAULT_TIMEOUT': '3600',
+  # Caches of freed memory would blur what the heap is measured to hold.
+  'G_SLICE': 'always-malloc',
+  'GLIBC_TUNABLES': 'glibc.malloc.tcache_count=0:glibc.malloc.arena_max=1',
+}
 foreach name, suites : {
+  'actions': [],
+  'events': [],
+  'limits': [],
+  'long': ['long'],
+  'memory': [],
+  'messages': [],
+  'queries': [],
   'random': [],
+  'threads': ['threads'],
+  'time': [],
 }
   test('element-' + name, executable('test-' + name, 'test-' + name + '.c', dependencies: rig_dep),
     env: check_env, depends: nsr_plugin, suite: ['element'] + suites, timeout: 300)
 endforeach
+
+# The distribution's Python has the GStreamer bindings; another one on PATH may not.
+test('element-recipes', find_program('/usr/bin/python3', 'python3'),
+  args: ['-m', 'unittest', 'test_recipes'],
+  workdir: meson.current_source_dir(),
+  env: gst_test_variables + {'PYTHONPATH': meson.project_source_root() / 'tests/tool'},
+  depends: nsr_plugin, suite: ['element', 'long'], timeout: 600)
 
 if cc.has_argument('-fsanitize=fuzzer-no-link')
   executable('fuzz-element', 'fuzz.c',

@@ -1,6 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "rig.h"
 
+/* Takes `entry`. */
+static void
+log_entry (Rig *rig, gpointer entry)
+{
+  if (rig->discards)
+    gst_mini_object_unref (entry);
+  else
+    g_ptr_array_add (rig->log, entry);
+}
+
 static GstPadProbeReturn
 log_output (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
 {
@@ -8,12 +18,12 @@ log_output (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
   GstMiniObject *object = GST_PAD_PROBE_INFO_DATA (probe);
 
   if (GST_IS_EVENT (object) && GST_EVENT_TYPE (object) != GST_EVENT_GAP) {
-    g_ptr_array_add (rig->log, gst_mini_object_ref (object));
+    log_entry (rig, gst_mini_object_ref (object));
     return GST_PAD_PROBE_OK;
   }
   /* The harness would keep these for good. */
   GST_PAD_PROBE_INFO_FLOW_RETURN (probe) = GST_IS_BUFFER (object) ? rig->flow : GST_FLOW_OK;
-  g_ptr_array_add (rig->log, object);
+  log_entry (rig, object);
   return GST_PAD_PROBE_HANDLED;
 }
 
@@ -25,7 +35,7 @@ log_message (GstBus *bus, GstMessage *message, gpointer data)
   if (GST_MESSAGE_TYPE (message) & (GST_MESSAGE_STATE_CHANGED | GST_MESSAGE_STRUCTURE_CHANGE))
     gst_message_unref (message);
   else
-    g_ptr_array_add (rig->log, message);
+    log_entry (rig, message);
   return GST_BUS_DROP;
 }
 
@@ -82,6 +92,28 @@ rig_free (Rig *rig)
   g_ptr_array_unref (rig->log);
   g_free (rig->text);
   g_free (rig);
+}
+
+void
+rig_restart (Rig *rig)
+{
+  GstHarness *harness = rig->harness;
+  GstEvent *event;
+
+  g_assert_cmpint (gst_element_set_state (rig->element, GST_STATE_PLAYING), ==,
+                   GST_STATE_CHANGE_SUCCESS);
+  /* The harness would keep the old stream's events, and send the sticky ones again. */
+  while ((event = gst_harness_try_pull_event (harness)))
+    gst_event_unref (event);
+  gst_pad_set_active (harness->srcpad, FALSE);
+  gst_pad_set_active (harness->srcpad, TRUE);
+  rig_event (rig, gst_event_new_stream_start ("again"));
+}
+
+void
+rig_stop_logging (Rig *rig)
+{
+  rig->discards = TRUE;
 }
 
 void
@@ -296,6 +328,17 @@ rig_get_buffers (Rig *rig)
   return sent;
 }
 
+const GstSegment *
+rig_get_segment (Rig *rig)
+{
+  g_autoptr (GstEvent) event =
+      gst_pad_get_sticky_event (rig->harness->sinkpad, GST_EVENT_SEGMENT, 0);
+  const GstSegment *segment;
+
+  gst_event_parse_segment (event, &segment);
+  return segment;
+}
+
 const GstStructure *
 rig_get_message (Rig *rig, const gchar *name)
 {
@@ -335,6 +378,16 @@ GstClockTime
 rig_get_latency (Rig *rig)
 {
   return gst_harness_query_latency (rig->harness);
+}
+
+void
+assert_same_audio (GstBuffer *buffer, GstBuffer *expected)
+{
+  GstMapInfo map;
+
+  g_assert_true (gst_buffer_map (expected, &map, GST_MAP_READ));
+  gst_check_buffer_data (buffer, map.data, map.size);
+  gst_buffer_unmap (expected, &map);
 }
 
 const GstStructure *

@@ -12,6 +12,7 @@ typedef struct {
   GstFlowReturn flow; /* what downstream answers to buffers */
   GstAudioInfo info;
   guint64 frame; /* the timestamp of the next buffer, in frames */
+  gboolean discards;
   guint output_read, messages_read;
   gchar *text;
 } Rig;
@@ -24,6 +25,11 @@ Rig *rig_new (const gchar *properties);
 Rig *rig_new_live (const gchar *properties);
 void rig_free (Rig *rig);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Rig, rig_free)
+
+/* Plays again after READY or NULL, with a new stream that has had no caps yet. */
+void rig_restart (Rig *rig);
+/* Discards all output and messages from now on, in whichever thread they come. */
+void rig_stop_logging (Rig *rig);
 
 /* These check that the event is accepted. */
 void rig_event (Rig *rig, GstEvent *event);
@@ -56,6 +62,8 @@ const gchar *rig_messages (Rig *rig);
 
 /* All buffers so far, which the log keeps alive. */
 GPtrArray *rig_get_buffers (Rig *rig);
+/* The latest segment that has come out. */
+const GstSegment *rig_get_segment (Rig *rig);
 /* The latest element message of this name, which must exist. */
 const GstStructure *rig_get_message (Rig *rig, const gchar *name);
 guint rig_count_messages (Rig *rig, GstMessageType type);
@@ -64,6 +72,7 @@ void rig_assert_error (Rig *rig, const gchar *cause);
 /* The minimum latency that the element reports. */
 GstClockTime rig_get_latency (Rig *rig);
 
+void assert_same_audio (GstBuffer *buffer, GstBuffer *expected);
 /* The fields of the buffer's GstNsrRegionMeta, or NULL. */
 const GstStructure *get_region_meta (GstBuffer *buffer);
 /* These check that the field exists and has that type. */

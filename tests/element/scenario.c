@@ -421,12 +421,7 @@ restart (Scenario *scenario)
 
   g_assert_cmpint (gst_element_set_state (element, GST_STATE_READY), ==, GST_STATE_CHANGE_SUCCESS);
   choose_properties (scenario);
-  g_assert_cmpint (gst_element_set_state (element, GST_STATE_PLAYING), ==,
-                   GST_STATE_CHANGE_SUCCESS);
-  /* The harness's pad would send its old events again. */
-  gst_pad_set_active (scenario->rig->harness->srcpad, FALSE);
-  gst_pad_set_active (scenario->rig->harness->srcpad, TRUE);
-  rig_event (scenario->rig, gst_event_new_stream_start ("again"));
+  rig_restart (scenario->rig);
   scenario->totals = (ModelTotals){0};
 }
 
