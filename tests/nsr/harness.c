@@ -37,11 +37,12 @@ skip_program (const gchar *reason)
 void
 harness_init (int *argc, char ***argv)
 {
-  const NsrSettings settings = harness_settings (NSR_FORMAT_S16);
   const gchar *kernels = g_getenv ("NSR_CPU_KERNELS");
   g_autoptr (GError) error = NULL;
 
-  nsr_detector_free (nsr_detector_new (&settings, &error));
+  /* Never freed: it keeps the GPU open, which takes longer than a round. */
+  if (harness_backend () == NSR_BACKEND_HIP)
+    nsr_pinned_alloc (0, 1, &error);
   if (g_error_matches (error, NSR_ERROR, NSR_ERROR_NO_GPU))
     skip_program (error->message);
   if (kernels && !g_str_equal (kernels, nsr_kernels_get ()->name))

@@ -133,6 +133,47 @@ test_quiet_talker_after_a_loud_one (void)
 }
 
 static void
+test_weak_words_before_any_pause (void)
+{
+  g_auto (Scene) scene = new_scene (4);
+
+  for (guint i = 0; i < 20; i++) {
+    noise (&scene, i * 0.1, i * 0.1 + 0.06, -20);
+    noise (&scene, i * 0.1 + 0.06, i * 0.1 + 0.1, -45);
+  }
+  noise (&scene, 2, 4, -35.5);
+  play (&scene);
+  assert_kept (&scene, 0, 4);
+}
+
+static void
+test_word_trails_off_into_restless_noise (void)
+{
+  g_auto (Scene) scene = new_scene (6);
+
+  for (guint i = 0; i < 120; i++)
+    noise (&scene, i * 0.05, i * 0.05 + 0.05, i % 2 ? -56 : -64);
+  noise (&scene, 2, 3.07, -15);
+  noise (&scene, 3.07, 3.3, -44);
+  play (&scene);
+  assert_kept (&scene, 2, 3.5);
+  assert_pause (&scene, 3.3, 6);
+}
+
+static void
+test_dropout_is_not_the_floor (void)
+{
+  g_auto (Scene) scene = new_scene (5);
+
+  noise (&scene, 0, 0.04, -100);
+  noise (&scene, 0.04, 5, -42);
+  speech (&scene, 0.3, 2, -18);
+  speech (&scene, 3.2, 5, -18);
+  play (&scene);
+  assert_pause (&scene, 2, 3.2);
+}
+
+static void
 test_sustained_music (void)
 {
   for (gint swell_db = 0; swell_db <= 6; swell_db += 3) {
@@ -230,6 +271,9 @@ main (int argc, char **argv)
   g_test_add_func ("/auto-threshold/steady-noise", test_pauses_under_any_steady_noise);
   g_test_add_func ("/auto-threshold/unbroken-speech", test_unbroken_speech_from_the_first_frame);
   g_test_add_func ("/auto-threshold/quiet-talker", test_quiet_talker_after_a_loud_one);
+  g_test_add_func ("/auto-threshold/weak-words", test_weak_words_before_any_pause);
+  g_test_add_func ("/auto-threshold/trailing-off", test_word_trails_off_into_restless_noise);
+  g_test_add_func ("/auto-threshold/dropout", test_dropout_is_not_the_floor);
   g_test_add_func ("/auto-threshold/music", test_sustained_music);
   g_test_add_func ("/auto-threshold/changing-noise", test_noise_rises_and_falls);
   g_test_add_func ("/auto-threshold/digital-silence", test_digital_silence_leaves_the_floor_known);
