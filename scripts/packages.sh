@@ -3,16 +3,16 @@
 # What the scripts need from Debian or Ubuntu and from conda-forge, and how they get it.
 
 build_packages=(
-  gcc g++ meson ninja-build pkg-config
+  gcc g++ python3 meson ninja-build pkg-config
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev libjson-glib-dev libcairo2-dev
   gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good fonts-dejavu-core
 )
-test_packages=(python3 python3-gi gir1.2-gstreamer-1.0 ffmpeg git)
+test_packages=(python3-gi gir1.2-gstreamer-1.0 ffmpeg git)
 amd_packages=(hipcc libamdhip64-dev)
 kernel_check_packages=(clang-19 lld-19 clang-tools-19)
 lint_packages=(git clang-format clang-tidy shellcheck mypy)
 aarch64_packages=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
-bench_packages=(python3 ffmpeg sox espeak-ng gstreamer1.0-plugins-bad)
+bench_packages=(ffmpeg sox espeak-ng gstreamer1.0-plugins-bad)
 
 # install_packages PACKAGE...: installs those that are missing.
 install_packages() {

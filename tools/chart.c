@@ -4,7 +4,7 @@
 #include <math.h>
 
 #define LEFT 64
-#define RIGHT (CHART_WIDTH - 24)
+#define RIGHT (CHART_WIDTH - 36)
 #define WAVE_TOP 84
 #define WAVE_BOTTOM 244
 #define LEVEL_TOP 262

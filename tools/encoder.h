@@ -9,11 +9,11 @@
 typedef struct Encoder Encoder;
 
 /* `format` is "flac" or "opus". Fails if that cannot hold such audio. */
-Encoder *encoder_new (Output *output, const gchar *format, const GstAudioInfo *info,
-                      const GstTagList *tags, GError **error);
+Encoder *self_new (Output *output, const gchar *format, const GstAudioInfo *info,
+                   const GstTagList *tags, GError **error);
 /* `time` counts from the start of the file. */
-gboolean encoder_write (Encoder *encoder, GstBuffer *samples, GstClockTime time, GError **error);
-gboolean encoder_finish (Encoder *encoder, GError **error);
-void encoder_free (Encoder *encoder);
+gboolean encoder_write (Encoder *self, GstBuffer *samples, GstClockTime time, GError **error);
+gboolean encoder_finish (Encoder *self, GError **error);
+void encoder_free (Encoder *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Encoder, encoder_free)

@@ -27,4 +27,4 @@ typedef struct {
   gdouble level;
 } Envelope;
 
-void envelope_add (Envelope *envelope, const Stream *stream, GstBuffer *buffer);
+void envelope_add (Envelope *self, const Stream *stream, GstBuffer *buffer);

@@ -28,6 +28,18 @@ static const gchar summary[] =
     "  split    Write each region to its own file: OUT-000.wav onward\n"
     "  plot     Draw waveform, level, threshold and regions, into png or svg";
 
+/* GOption ignores a switch's value, so that --force=false would turn it on. */
+static gboolean
+check_switches (gchar **argv, GError **error)
+{
+  for (gchar **arg = argv; *arg && !g_str_equal (*arg, "--"); arg++) {
+    if ((g_str_has_prefix (*arg, "--auto-threshold=") || g_str_has_prefix (*arg, "--force=")) &&
+        !g_str_has_suffix (*arg, "=true"))
+      return fail (error, "%s is a switch: leave it out to keep it off", *arg);
+  }
+  return TRUE;
+}
+
 static gboolean
 choose_command (Options *options, gchar **words, GError **error)
 {
@@ -92,7 +104,7 @@ options_parse (Options *options, gint argc, gchar **argv, GError **error)
       context, "A TIME is in seconds, or has a unit: 0.5, 500ms, 2min. See also gst-nsr(1).");
   g_option_context_set_main_group (context, settings_option_group (options->settings));
   g_option_context_add_main_entries (context, entries, NULL);
-  if (!g_option_context_parse (context, &argc, &argv, error))
+  if (!check_switches (argv, error) || !g_option_context_parse (context, &argc, &argv, error))
     return FALSE;
   if (version) {
     puts ("gst-nsr " NSR_VERSION);

@@ -66,8 +66,6 @@ describe_valid_values (GParamSpec *spec)
 {
   if (G_IS_PARAM_SPEC_ENUM (spec))
     return join_choices (spec);
-  if (G_IS_PARAM_SPEC_BOOLEAN (spec))
-    return g_strdup ("true|false");
   if (G_IS_PARAM_SPEC_DOUBLE (spec))
     return g_strdup_printf ("a number from %g to %g", G_PARAM_SPEC_DOUBLE (spec)->minimum,
                             G_PARAM_SPEC_DOUBLE (spec)->maximum);

@@ -39,8 +39,9 @@ writer_new (Output *output, const gchar *format, const Stream *stream, GError **
 {
   g_autoptr (Writer) self = g_new0 (Writer, 1);
   self->output = output;
-  gst_audio_info_set_format (&self->info, stored_format (format, stream), stream->info.rate,
-                             stream->info.channels, stream->info.position);
+  self->info = stream->info;
+  self->info.finfo = gst_audio_format_get_info (stored_format (format, stream));
+  self->info.bpf = self->info.channels * GST_AUDIO_INFO_BPS (&self->info);
   if (g_str_equal (format, "wav")) {
     if (!check_errno (self, wav_write_header (output_file (output), &self->info, 0), error))
       return NULL;

@@ -131,6 +131,7 @@ class Options(ToolCase):
         self.assert_fails("command must be", "in.wav", status=2)
         self.assert_fails("needs a FILE", "list", status=2)
         self.assert_fails("needs -o", "trim", "in.wav", status=2)
+        self.assert_fails("is a switch", "list", "--auto-threshold=false", "in.wav", status=2)
         self.assert_fails("only once", "list", "-", "-", status=2)
         self.assert_fails(r"\.wav, \.flac, \.opus", "trim", "in.wav", "-o", "out.mp3", status=2)
 

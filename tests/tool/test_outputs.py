@@ -77,6 +77,12 @@ class Outputs(ToolCase):
                 self.nsr("squash", *EXACT, write_wav("a.wav", channels=channels), "-fo", output)
                 self.assert_holds(output, "a.wav", BURSTS)
 
+    def test_256_channels(self):
+        sound = samples()[2 * 8000 : 2 * (8000 + 256 * 30)]
+        write_wav("a.wav", bytes(512) + sound + bytes(512), channels=256)
+        self.nsr("trim", *EXACT, "a.wav", "-o", "out.wav")
+        self.assert_same_audio(Path("out.wav").read_bytes().partition(b"data")[2][4:], sound)
+
     def test_surround_is_never_mixed(self):
         for layout, channels in [("2.1", 3), ("5.1", 6), ("5.1(side)", 6), ("7.1", 8)]:
             with self.subTest(layout):

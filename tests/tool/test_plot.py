@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from support import BURSTS, EXACT, FRAMES, ToolCase, ffmpeg, write_wav
 
-WIDTH, LEFT, RIGHT = 1200, 64, 1176
+WIDTH, LEFT, RIGHT = 1200, 64, 1164
 LEVEL_TOP, LEVEL_BOTTOM = 262, 484
 SOUND_GROUND, SOUND, THRESHOLD = (bytes.fromhex(c) for c in ("dcebfb", "1f68b8", "d9480f"))
 
