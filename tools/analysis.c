@@ -44,8 +44,8 @@ read_summary (Analysis *self, const GstStructure *message)
   gst_structure_get_double (message, "peak-db", &summary->peak_db);
   gst_structure_get_double (message, "floor-db", &summary->floor_db);
   gst_structure_get_double (message, "suggested-threshold", &summary->suggested_threshold_db);
-  g_object_get (self->stream.detector, "threshold", &summary->threshold_db, "auto-threshold",
-                &summary->auto_threshold, NULL);
+  g_object_get (self->stream.detector, "effective-threshold", &summary->threshold_db,
+                "auto-threshold", &summary->auto_threshold, NULL);
 }
 
 /* Those for video and subtitles are not missed. */

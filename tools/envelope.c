@@ -75,7 +75,7 @@ envelope_add (Envelope *self, const Stream *stream, GstBuffer *buffer)
   guint64 window_time;
   Column column = {.filled = TRUE};
   g_object_get (stream->detector, "window-length", &window, "window-time", &window_time,
-                "threshold", &column.threshold_db, NULL);
+                "effective-threshold", &column.threshold_db, NULL);
   if (window == 0)
     window = MAX (GST_CLOCK_TIME_TO_FRAMES (window_time, rate), 1);
   const guint64 step_frames = MAX (window / 8, 1);
