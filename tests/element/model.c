@@ -190,6 +190,9 @@ static void
 collect_message (Model *model, const GstStructure *fields)
 {
   Run *run = model->run;
+
+  g_assert (run);
+
   const Region *previous = last_region (run);
   const GstClockTime start_time = get_count (fields, "start");
   const guint64 start = gst_util_uint64_scale_round (
@@ -413,6 +416,8 @@ check_wait (const Model *model, const Sent *sent, guint from, guint to)
 static void
 check_buffer (const Model *model, const Sent *sent, Progress *progress)
 {
+  g_assert (progress->info.bpf > 0);
+
   GstBuffer *buffer = GST_BUFFER (sent->object);
   const gsize size = gst_buffer_get_size (buffer);
   const guint from = progress->frames, to = from + size / progress->info.bpf;

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Other threads set properties, query, flush and stop while audio flows. Meant for TSan. */
+#include <stdatomic.h>
+
 #include "rig.h"
 
 #define ROUNDS 20
@@ -9,8 +11,7 @@ typedef struct {
   GstElement *element;
   GstPad *src, *sink;
   GstBuffer *loud, *silent;
-  GAsyncQueue *progress; /* an item for each buffer pushed */
-  GThread *thread;
+  atomic_uint pushed; /* relaxed, so that it does not order what TSan is to watch */
 } Flow;
 
 static gpointer
@@ -21,7 +22,7 @@ push_until_refused (gpointer data)
 
   for (guint i = 0; result == GST_FLOW_OK; i++) {
     result = gst_pad_push (flow->src, gst_buffer_ref (i % 20 < 3 ? flow->loud : flow->silent));
-    g_async_queue_push (flow->progress, flow);
+    atomic_store_explicit (&flow->pushed, i, memory_order_relaxed);
   }
   return GINT_TO_POINTER (result);
 }
@@ -62,23 +63,24 @@ GST_START_TEST (test_meddling_while_audio_flows)
   g_autoptr (Rig) rig = rig_new_live (actions[__i__]);
   g_autoptr (GstBuffer) loud = new_unstamped (rig, TRUE);
   g_autoptr (GstBuffer) silent = new_unstamped (rig, FALSE);
-  Flow flow = {rig->element, rig->harness->srcpad, rig->harness->sinkpad, loud, silent, NULL, NULL};
+  Flow flow = {rig->element, rig->harness->srcpad, rig->harness->sinkpad, loud, silent, 0};
 
   rig_stop_logging (rig);
   for (guint round = 0; round < ROUNDS; round++) {
-    g_autoptr (GAsyncQueue) progress = g_async_queue_new ();
+    flow.pushed = 0;
 
-    flow.progress = progress;
-    flow.thread = g_thread_new ("source", push_until_refused, &flow);
+    GThread *source = g_thread_new ("source", push_until_refused, &flow);
+
     for (guint step = 0; step < BUFFERS_IN_ROUND; step++) {
-      g_async_queue_pop (progress);
+      while (atomic_load_explicit (&flow.pushed, memory_order_relaxed) < step)
+        g_thread_yield ();
       meddle (&flow, step);
     }
     if (round % 2)
       gst_element_set_state (rig->element, GST_STATE_READY);
     else
       rig_event (rig, gst_event_new_flush_start ());
-    assert_equals_int (GPOINTER_TO_INT (g_thread_join (flow.thread)), GST_FLOW_FLUSHING);
+    assert_equals_int (GPOINTER_TO_INT (g_thread_join (source)), GST_FLOW_FLUSHING);
 
     if (round % 2)
       rig_restart (rig);
