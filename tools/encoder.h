@@ -9,8 +9,8 @@
 typedef struct Encoder Encoder;
 
 /* `format` is "flac" or "opus". Fails if that cannot hold such audio. */
-Encoder *self_new (Output *output, const gchar *format, const GstAudioInfo *info,
-                   const GstTagList *tags, GError **error);
+Encoder *encoder_new (Output *output, const gchar *format, const GstAudioInfo *info,
+                      const GstTagList *tags, GError **error);
 /* `time` counts from the start of the file. */
 gboolean encoder_write (Encoder *self, GstBuffer *samples, GstClockTime time, GError **error);
 gboolean encoder_finish (Encoder *self, GError **error);
