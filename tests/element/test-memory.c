@@ -10,6 +10,19 @@ static const gchar *const holders[] = {
     "reference=peak attach-meta=false",
 };
 
+static gpointer
+get_data (GstBuffer *buffer)
+{
+  GstMapInfo map;
+
+  g_assert_true (gst_buffer_map (buffer, &map, GST_MAP_READ));
+
+  gpointer data = map.data;
+
+  gst_buffer_unmap (buffer, &map);
+  return data;
+}
+
 /* Fails where a source would block. */
 static GstBuffer *
 fill_from_pool (GstBufferPool *pool, GstBuffer *contents, gboolean wrapped)
@@ -24,8 +37,9 @@ fill_from_pool (GstBufferPool *pool, GstBuffer *contents, gboolean wrapped)
   gst_buffer_unmap (buffer, &map);
   /* As pipewiresrc does: the bytes are the pool's, and only the meta says so. */
   if (wrapped) {
+    const gsize size = gst_buffer_get_size (buffer);
     GstBuffer *wrapper =
-        gst_buffer_new_wrapped_full (0, map.data, map.size, 0, map.size, NULL, NULL);
+        gst_buffer_new_wrapped_full (0, get_data (buffer), size, 0, size, NULL, NULL);
 
     gst_buffer_add_parent_buffer_meta (wrapper, buffer);
     gst_buffer_unref (buffer);
@@ -67,16 +81,6 @@ GST_START_TEST (test_memory_lent_through_a_parent_meta_is_given_back)
   play_from_pool_of_one (holders[__i__], TRUE);
 }
 GST_END_TEST
-
-static gconstpointer
-get_data (GstBuffer *buffer)
-{
-  GstMapInfo map;
-
-  g_assert_true (gst_buffer_map (buffer, &map, GST_MAP_READ));
-  gst_buffer_unmap (buffer, &map);
-  return map.data;
-}
 
 GST_START_TEST (test_other_audio_is_not_copied)
 {
