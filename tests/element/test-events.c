@@ -170,6 +170,30 @@ GST_START_TEST (test_downstream_flow_comes_back)
 }
 GST_END_TEST
 
+GST_START_TEST (test_audio_that_a_flush_overtakes_is_not_reported)
+{
+  g_autoptr (Rig) rig = rig_new ("reference=peak");
+
+  rig_play (rig, 0, 100, 1900, 100, 900);
+  rig->flow = GST_FLOW_FLUSHING;
+  rig_eos (rig);
+  assert_messages (rig, "start:0");
+}
+GST_END_TEST
+
+GST_START_TEST (test_downstream_eos_ends_with_its_segment)
+{
+  g_autoptr (Rig) rig = rig_new ("action=drop");
+
+  rig_play (rig, 0, 10);
+  rig->flow = GST_FLOW_EOS;
+  rig_segment (rig, GST_SECOND, GST_CLOCK_TIME_NONE, 0);
+  rig->flow = GST_FLOW_OK;
+  rig_play (rig, 0, 20);
+  assert_output (rig, "!audio:0-10 segment !audio:1000-1010");
+}
+GST_END_TEST
+
 GST_START_TEST (test_dead_end_comes_back_while_only_gaps_go_out)
 {
   g_autoptr (Rig) rig = rig_new ("action=drop");
@@ -223,6 +247,8 @@ events_suite (void)
   tcase_add_test (tests, test_buffer_lists_are_taken_in_order);
   tcase_add_test (tests, test_late_audio_is_not_discarded_for_qos);
   tcase_add_loop_test (tests, test_downstream_flow_comes_back, 0, G_N_ELEMENTS (failures));
+  tcase_add_test (tests, test_audio_that_a_flush_overtakes_is_not_reported);
+  tcase_add_test (tests, test_downstream_eos_ends_with_its_segment);
   tcase_add_test (tests, test_dead_end_comes_back_while_only_gaps_go_out);
   tcase_add_test (tests, test_failure_while_draining_at_eos_is_an_error);
   tcase_add_test (tests, test_audio_before_caps_is_not_negotiated);

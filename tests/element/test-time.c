@@ -156,6 +156,18 @@ GST_START_TEST (test_gaps_of_fractional_length_do_not_drift)
 }
 GST_END_TEST
 
+GST_START_TEST (test_jitter_does_not_change_the_length_of_a_gap)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+
+  rig_play (rig, 100);
+  rig_event (rig, gst_event_new_gap (130 * GST_MSECOND, 900 * GST_MSECOND));
+  rig->frame = 1030;
+  rig_play (rig, 0, 100, 900);
+  assert_region_frames (rig, 800, 1350);
+}
+GST_END_TEST
+
 GST_START_TEST (test_gaps_that_overlap_audio_or_have_no_duration)
 {
   g_autoptr (Rig) rig = rig_new ("action=drop attach-meta=false");
@@ -333,6 +345,7 @@ time_suite (void)
   tcase_add_test (tests, test_discont_stays_on_its_own_frame);
   tcase_add_loop_test (tests, test_no_audio_is_invented_for_holes, 0, G_N_ELEMENTS (holes));
   tcase_add_test (tests, test_gaps_of_fractional_length_do_not_drift);
+  tcase_add_test (tests, test_jitter_does_not_change_the_length_of_a_gap);
   tcase_add_test (tests, test_gaps_that_overlap_audio_or_have_no_duration);
   tcase_add_test (tests, test_buffer_flagged_gap_counts_as_zeros);
   tcase_add_test (tests, test_frames_are_exact_after_seeks_at_44100_hz);
