@@ -5,6 +5,9 @@
 
 #include "samples.h"
 
+/* A WAV file's samples lie wherever its header ends. */
+typedef gfloat Sample __attribute__ ((aligned (1)));
+
 static void
 merge (Column *into, const Column *later)
 {
@@ -33,7 +36,7 @@ column_at (Envelope *self, gdouble seconds)
 }
 
 static void
-measure (Envelope *self, const gfloat *samples, gsize frames, gint channels, Column *column)
+measure (Envelope *self, const Sample *samples, gsize frames, gint channels, Column *column)
 {
   gfloat low = 0, high = 0;
   for (gint channel = 0; channel < channels; channel++) {
@@ -96,7 +99,7 @@ envelope_add (Envelope *self, const Stream *stream, GstBuffer *buffer)
     Column *into = column_at (self, start + (gdouble) done / rate);
     count = MIN (frames - done, (gsize) (self->column_seconds * rate / 4) + 1);
     count = MIN (count, step_frames - MIN (self->frames_in_step, step_frames - 1));
-    measure (self, (const gfloat *) map.data + done * channels, count, channels, &column);
+    measure (self, (const Sample *) map.data + done * channels, count, channels, &column);
     if (self->frames_in_step >= step_frames)
       finish_step (self, window / step_frames, channels);
     column.quietest = column.loudest = self->level;

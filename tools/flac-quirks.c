@@ -40,11 +40,11 @@ promised_frames (GstAudioDecoder *flacdec)
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (GST_AUDIO_DECODER_SINK_PAD (flacdec));
   const GValue *headers =
       caps ? gst_structure_get_value (gst_caps_get_structure (caps, 0), "streamheader") : NULL;
-  guint8 bytes[8] = {0};
+  guint64 bits = 0;
   if (headers)
     gst_buffer_extract (gst_value_get_buffer (gst_value_array_get_value (headers, 0)),
-                        FRAME_COUNT_OFFSET, bytes, sizeof bytes);
-  return GST_READ_UINT64_BE (bytes) & FRAME_COUNT_MASK;
+                        FRAME_COUNT_OFFSET, &bits, sizeof bits);
+  return GUINT64_FROM_BE (bits) & FRAME_COUNT_MASK;
 }
 
 /* flacparse skips damaged blocks, and libFLAC may put silence in their place. */

@@ -9,9 +9,9 @@ static GstPadProbeReturn
 read_past_placeholder (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
   const gint64 *size = data;
-  guint8 header[8] = {0};
+  guint32 header[2] = {0};
   gst_buffer_extract (GST_PAD_PROBE_INFO_BUFFER (info), 0, header, sizeof header);
-  const gint64 claimed = GST_READ_UINT32_LE (header + 4);
+  const gint64 claimed = GUINT32_FROM_LE (header[1]);
   if (memcmp (header, "RIFF", 4) == 0 && claimed >= PLACEHOLDER_SIZE &&
       *size > claimed + (gint64) sizeof header)
     g_object_set (GST_PAD_PARENT (pad), "ignore-length", TRUE, NULL);

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "wav.h"
 
-#include <gst/base/base.h>
-
 #define FORMAT_PCM 1
 #define FORMAT_FLOAT 3
 #define FORMAT_EXTENSIBLE 0xfffe
@@ -28,10 +26,17 @@ speaker_mask (const GstAudioInfo *info)
 }
 
 static void
-put_chunk_header (GstByteWriter *header, const gchar *id, guint32 size)
+put_number (GString *header, guint bits, guint64 number)
 {
-  gst_byte_writer_put_data (header, (const guint8 *) id, 4);
-  gst_byte_writer_put_uint32_le (header, size);
+  const guint64 little_endian = GUINT64_TO_LE (number);
+  g_string_append_len (header, (const gchar *) &little_endian, bits / 8);
+}
+
+static void
+put_chunk_header (GString *header, const gchar *id, guint32 size)
+{
+  g_string_append (header, id);
+  put_number (header, 32, size);
 }
 
 /* Mono and stereo take the plain form at any depth, which is the one that all programs read. */
@@ -42,25 +47,24 @@ format_size (const GstAudioInfo *info)
 }
 
 static void
-put_format (GstByteWriter *header, const GstAudioInfo *info)
+put_format (GString *header, const GstAudioInfo *info)
 {
   const guint16 format = GST_AUDIO_INFO_IS_FLOAT (info) ? FORMAT_FLOAT : FORMAT_PCM;
   const gboolean extensible = info->channels > 2;
   put_chunk_header (header, "fmt ", format_size (info));
-  gst_byte_writer_put_uint16_le (header, extensible ? FORMAT_EXTENSIBLE : format);
-  gst_byte_writer_put_uint16_le (header, info->channels);
-  gst_byte_writer_put_uint32_le (header, info->rate);
-  gst_byte_writer_put_uint32_le (header, (guint32) info->rate * info->bpf);
-  gst_byte_writer_put_uint16_le (header, info->bpf);
-  gst_byte_writer_put_uint16_le (header, GST_AUDIO_INFO_WIDTH (info));
+  put_number (header, 16, extensible ? FORMAT_EXTENSIBLE : format);
+  put_number (header, 16, info->channels);
+  put_number (header, 32, info->rate);
+  put_number (header, 32, (guint32) info->rate * info->bpf);
+  put_number (header, 16, info->bpf);
+  put_number (header, 16, GST_AUDIO_INFO_WIDTH (info));
   if (format_size (info) > 16)
-    gst_byte_writer_put_uint16_le (header, format_size (info) - 18);
+    put_number (header, 16, format_size (info) - 18);
   if (extensible) {
-    gst_byte_writer_put_uint16_le (header, GST_AUDIO_INFO_DEPTH (info));
-    gst_byte_writer_put_uint32_le (header, speaker_mask (info));
-    gst_byte_writer_put_uint16_le (header, format);
-    gst_byte_writer_put_data (header, (const guint8 *) SUBFORMAT_GUID_TAIL,
-                              sizeof SUBFORMAT_GUID_TAIL - 1);
+    put_number (header, 16, GST_AUDIO_INFO_DEPTH (info));
+    put_number (header, 32, speaker_mask (info));
+    put_number (header, 16, format);
+    g_string_append_len (header, SUBFORMAT_GUID_TAIL, sizeof SUBFORMAT_GUID_TAIL - 1);
   }
 }
 
@@ -72,19 +76,17 @@ wav_write_header (FILE *file, const GstAudioInfo *info, guint64 frames)
                             format_size (info) + data_size + data_size % 2;
   const gboolean rf64 = riff_size >= G_MAXUINT32;
 
-  guint8 bytes[128];
-  GstByteWriter header;
-  gst_byte_writer_init_with_data (&header, bytes, sizeof bytes, FALSE);
-  put_chunk_header (&header, rf64 ? "RF64" : "RIFF", rf64 ? G_MAXUINT32 : riff_size);
-  gst_byte_writer_put_data (&header, (const guint8 *) "WAVE", 4);
-  put_chunk_header (&header, rf64 ? "ds64" : "JUNK", DS64_SIZE);
-  gst_byte_writer_put_uint64_le (&header, riff_size);
-  gst_byte_writer_put_uint64_le (&header, data_size);
-  gst_byte_writer_put_uint64_le (&header, frames);
-  gst_byte_writer_put_uint32_le (&header, 0); /* no table of other chunks' sizes */
-  put_format (&header, info);
-  put_chunk_header (&header, "data", rf64 ? G_MAXUINT32 : data_size);
-  return fwrite (bytes, gst_byte_writer_get_size (&header), 1, file) == 1;
+  g_autoptr (GString) header = g_string_new (NULL);
+  put_chunk_header (header, rf64 ? "RF64" : "RIFF", rf64 ? G_MAXUINT32 : riff_size);
+  g_string_append (header, "WAVE");
+  put_chunk_header (header, rf64 ? "ds64" : "JUNK", DS64_SIZE);
+  put_number (header, 64, riff_size);
+  put_number (header, 64, data_size);
+  put_number (header, 64, frames);
+  put_number (header, 32, 0); /* no table of other chunks' sizes */
+  put_format (header, info);
+  put_chunk_header (header, "data", rf64 ? G_MAXUINT32 : data_size);
+  return fwrite (header->str, header->len, 1, file) == 1;
 }
 
 gboolean

@@ -1,18 +1,35 @@
-test('check example', nsr_check_example, env: gst_test_env, depends: nsr_plugin, suite: 'element')
+under_asan = get_option('b_sanitize').contains('address')
 
-tool_python = find_program('python3', required: get_option('tests'), disabler: true)
-tool_test_env = environment(gst_test_variables)
-tool_test_env.prepend('PATH', meson.project_build_root() / 'tools',
-  meson.project_build_root() / 'examples')
-# What a program that is not instrumented needs in order to load the plugin.
-tool_test_env.set('NSR_PRELOAD', get_option('b_sanitize').contains('address')
-  ? run_command(cc.cmd_array(), '-print-file-name=libasan.so', check: true).stdout().strip() : '')
+tool_test_env = environment(gst_test_variables + {
+  'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+  # What a program that is not instrumented needs in order to load the plugin.
+  'NSR_PRELOAD': under_asan
+    ? run_command(cc.cmd_array(), '-print-file-name=libasan.so', check: true).stdout().strip() : '',
+  # Telling our leaks from those of GLib and the plugins is slow, so only test_leaks.py does it.
+  'ASAN_OPTIONS': 'detect_leaks=0',
+})
+tool_test_env.prepend('PATH',
+  meson.project_build_root() / 'tools', meson.project_build_root() / 'examples')
 
-foreach name, suites : {
-  'list': [], 'inputs': [], 'outputs': [], 'safety': [], 'plot': [], 'examples': [], 'manual': [],
-  'large': ['long'], 'install': ['install'],
+test('example-check', nsr_check_example, env: tool_test_env, depends: nsr_plugin, suite: 'element')
+
+tool_tests = {
+  'examples': [],
+  'inputs': [],
+  'install': ['install'],
+  'large': ['long'],
+  'list': [],
+  'manual': [],
+  'outputs': [],
+  'plot': [],
+  'safety': [],
 }
-  test(name, tool_python, args: ['-m', 'unittest', 'test_' + name],
+if under_asan
+  tool_tests += {'leaks': []}
+endif
+foreach name, suites : tool_tests
+  test('tool-' + name, find_program('python3'),
+    args: ['-m', 'unittest', 'test_' + name],
     workdir: meson.current_source_dir(),
     env: tool_test_env,
     depends: [gst_nsr, gst_examples, nsr_plugin],

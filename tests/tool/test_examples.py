@@ -24,10 +24,8 @@ class Examples(FolderCase):
     def test_utterances_in_python(self):
         if subprocess.run(["/usr/bin/python3", "-c", "import gi"], check=False).returncode:
             self.skipTest("PyGObject is not installed")
-        # Python frees nothing at its exit.
-        sanitized = {"LD_PRELOAD": os.environ["NSR_PRELOAD"], "ASAN_OPTIONS": "detect_leaks=0"}
-        script = ROOT / "examples/nsr-utterances.py"
-        self.assert_reads_utterances(script, env=os.environ | sanitized)
+        env = os.environ | {"LD_PRELOAD": os.environ["NSR_PRELOAD"]}
+        self.assert_reads_utterances(ROOT / "examples/nsr-utterances.py", env=env)
 
     def test_dead_air(self):
         # A tick of 10 ms every 0.6 s.

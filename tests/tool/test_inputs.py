@@ -37,7 +37,6 @@ class Readable(ToolCase):
         for name, *options in [
             ("a.flac",),
             ("a.oga", "-c:a", "flac"),
-            ("rf64.wav", "-rf64", "always"),
             ("broadcast.wav", "-write_bext", "1", "-metadata", "title=odd"),
             ("big-endian.au",),
             ("cover.flac", *COVER),
@@ -62,6 +61,12 @@ class Readable(ToolCase):
                 self.assert_near_bursts(self.regions(*EXACT, encode(name, *options)))
                 self.nsr("trim", name, "-fo", "out.wav")
                 self.assertEqual(probe("out.wav")["codec_name"], "pcm_s16le")
+
+    def test_rf64(self):
+        # wavparse leaks the ds64 chunk.
+        untraced = os.environ | {"GST_TRACERS": ""}
+        name = encode("a.wav", "-rf64", "always")
+        self.assertEqual(self.regions(*EXACT, name, env=untraced), BURSTS)
 
     def test_extension_does_not_matter(self):
         Path(encode("a.flac")).rename("a.wav")
