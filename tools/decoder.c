@@ -56,6 +56,13 @@ media_type (const GstCaps *caps)
 static void
 on_element_added (GstElement *decodebin, GstElement *element, Decoder *self)
 {
+  /* decodebin discards the errors of an element that it is still trying out. One with a thread of
+   * its own may fail just then, and the pipeline would wait for ever. */
+  if (!GST_IS_AUDIO_DECODER (element) && !GST_IS_BIN (element)) {
+    g_autoptr (GstBus) bus = gst_element_get_bus (self->pipeline);
+    gst_element_set_bus (element, bus);
+  }
+
   if (g_str_equal (G_OBJECT_TYPE_NAME (element), "GstWavParse"))
     wav_quirks_watch_parser (element, &self->size);
   else if (g_str_equal (G_OBJECT_TYPE_NAME (element), "GstFlacDec"))

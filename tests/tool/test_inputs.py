@@ -148,6 +148,13 @@ class Unreadable(ToolCase):
                 Path(name).write_bytes(content)
                 self.assert_refused(name, "corrupt")
 
+    def test_demuxer_that_fails_at_once_never_hangs(self):
+        ogg = bytearray(Path(encode("a.ogg")).read_bytes())
+        ogg[50] ^= 1
+        Path("a.ogg").write_bytes(ogg)
+        result = self.nsr("list", *["a.ogg"] * 300, status=1)
+        self.assertEqual(result.err.count("a.ogg: is corrupt"), 300)
+
     def test_missing_decoder(self):
         without = os.environ | {"GST_PLUGIN_FEATURE_RANK": "flacdec:0,avdec_flac:0"}
         for name in [encode("a.flac"), encode("a.mkv", *VIDEO, "-c:v", "mpeg4", "-c:a", "flac")]:
