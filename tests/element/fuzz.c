@@ -20,6 +20,6 @@ LLVMFuzzerInitialize (int *argc, char ***argv)
 int
 LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
 {
-  scenario_run (data, size);
+  scenario_run ("backend=cpu", data, size);
   return 0;
 }

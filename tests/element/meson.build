@@ -52,6 +52,8 @@ foreach name, suites : {
     env: check_env, depends: nsr_plugin, suite: ['element'] + suites, timeout: 300)
 endforeach
 
+element_gpu_test = executable('test-gpu', 'test-gpu.c', dependencies: [rig_dep, gst_sanitizers_dep])
+
 # The distribution's Python has the GStreamer bindings; another one on PATH may not.
 test('element-recipes', find_program('/usr/bin/python3', 'python3'),
   args: ['-m', 'unittest', 'test_recipes'],

@@ -380,6 +380,19 @@ rig_get_latency (Rig *rig)
   return gst_harness_query_latency (rig->harness);
 }
 
+gpointer
+get_data (GstBuffer *buffer)
+{
+  GstMapInfo map;
+
+  g_assert_true (gst_buffer_map (buffer, &map, GST_MAP_READ));
+
+  gpointer data = map.data;
+
+  gst_buffer_unmap (buffer, &map);
+  return data;
+}
+
 void
 assert_same_audio (GstBuffer *buffer, GstBuffer *expected)
 {

@@ -72,6 +72,8 @@ void rig_assert_error (Rig *rig, const gchar *cause);
 /* The minimum latency that the element reports. */
 GstClockTime rig_get_latency (Rig *rig);
 
+/* Where the bytes of a buffer with one memory are. */
+gpointer get_data (GstBuffer *buffer);
 void assert_same_audio (GstBuffer *buffer, GstBuffer *expected);
 /* The fields of the buffer's GstNsrRegionMeta, or NULL. */
 const GstStructure *get_region_meta (GstBuffer *buffer);

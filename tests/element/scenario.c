@@ -426,9 +426,9 @@ restart (Scenario *scenario)
 }
 
 void
-scenario_run (const guint8 *choices, gsize size)
+scenario_run (const gchar *backend, const guint8 *choices, gsize size)
 {
-  g_autoptr (Rig) rig = rig_new_bare ("", FALSE);
+  g_autoptr (Rig) rig = rig_new_bare (backend, FALSE);
   g_autoptr (GRand) noise = g_rand_new_with_seed (1);
   Scenario scenario = {.choices = choices, .choices_left = size, .noise = noise, .rig = rig};
 
@@ -442,4 +442,16 @@ scenario_run (const guint8 *choices, gsize size)
       rig_flush (rig);
     play (&scenario);
   }
+}
+
+void
+scenario_run_seeded (const gchar *backend, guint32 seed)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (seed);
+  guint8 choices[1500];
+
+  for (gsize i = 0; i < sizeof choices; i++)
+    choices[i] = g_rand_int (random);
+  g_print ("seed %u\n", seed);
+  scenario_run (backend, choices, sizeof choices);
 }

@@ -169,6 +169,63 @@ GST_START_TEST (test_times_stop_at_the_last_valid_one)
 }
 GST_END_TEST
 
+static GstClockTime
+wild_time (GRand *random)
+{
+  static const GstClockTime landmarks[] = {0, GST_SECOND, G_MAXINT64, G_MAXUINT64 - GST_SECOND};
+
+  return landmarks[g_rand_int (random) % G_N_ELEMENTS (landmarks)] +
+         g_rand_int (random) % GST_SECOND;
+}
+
+static void
+push_wild_segment (Rig *rig, GRand *random)
+{
+  GstSegment segment;
+
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  segment.start = wild_time (random);
+  segment.time = wild_time (random);
+  segment.base = wild_time (random);
+  segment.stop = wild_time (random);
+  if (segment.stop < segment.start)
+    segment.stop = GST_CLOCK_TIME_NONE;
+  rig_event (rig, gst_event_new_segment (&segment));
+}
+
+static const gchar *const actions[] = {"action=mute", "action=drop alarm-time=1", "action=squash",
+                                       "action=trim", "action=split"};
+
+GST_START_TEST (test_wild_times_give_valid_ones)
+{
+  g_autoptr (Rig) rig = rig_new (actions[__i__]);
+  g_autoptr (GRand) random = g_rand_new_with_seed (__i__);
+
+  rig_caps (rig, GST_AUDIO_FORMAT_S16, 44100, 1);
+  for (guint i = 0; i < 3000; i++) {
+    GstBuffer *buffer = rig_buffer (rig, 1 + g_rand_int (random) % 2000, g_rand_boolean (random));
+    const GstClockTime pts = wild_time (random), duration = wild_time (random);
+
+    GST_BUFFER_PTS (buffer) = i % 3 == 0 ? GST_CLOCK_TIME_NONE : pts;
+    GST_BUFFER_DURATION (buffer) = GST_CLOCK_TIME_NONE;
+    if (i % 5 == 0)
+      rig_event (rig, gst_event_new_gap (pts, duration));
+    if (i % 7 == 0)
+      push_wild_segment (rig, random);
+    rig_push (rig, buffer);
+  }
+  rig_eos (rig);
+
+  g_autoptr (GPtrArray) sent = rig_get_buffers (rig);
+
+  fail_unless (sent->len > 100);
+  for (guint i = 0; i < sent->len; i++) {
+    fail_unless (GST_BUFFER_PTS_IS_VALID (sent->pdata[i]));
+    fail_unless (GST_BUFFER_DURATION (sent->pdata[i]) < 50 * GST_MSECOND);
+  }
+}
+GST_END_TEST
+
 static const struct {
   const gchar *properties;
   gsize frames, buffers_allowed;
@@ -241,6 +298,7 @@ limits_suite (void)
   tcase_add_test (tests, test_max_region_below_a_frame_is_one_frame);
   tcase_add_test (tests, test_latency_that_no_clock_can_hold_is_refused);
   tcase_add_test (tests, test_times_stop_at_the_last_valid_one);
+  tcase_add_loop_test (tests, test_wild_times_give_valid_ones, 0, G_N_ELEMENTS (actions));
   tcase_add_loop_test (tests, test_passing_max_hold_bytes_is_one_error, 0, G_N_ELEMENTS (hoards));
   tcase_add_test (tests, test_held_events_count_against_max_hold_bytes);
   tcase_add_test (tests, test_buffer_larger_than_max_hold_bytes_is_cut_to_fit);

@@ -10,19 +10,6 @@ static const gchar *const holders[] = {
     "reference=peak attach-meta=false",
 };
 
-static gpointer
-get_data (GstBuffer *buffer)
-{
-  GstMapInfo map;
-
-  g_assert_true (gst_buffer_map (buffer, &map, GST_MAP_READ));
-
-  gpointer data = map.data;
-
-  gst_buffer_unmap (buffer, &map);
-  return data;
-}
-
 /* Fails where a source would block. */
 static GstBuffer *
 fill_from_pool (GstBufferPool *pool, GstBuffer *contents, gboolean wrapped)

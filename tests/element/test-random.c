@@ -8,15 +8,8 @@
 
 GST_START_TEST (test_random_streams_agree_with_the_model)
 {
-  for (guint32 seed = __i__ * SEEDS_IN_BATCH; seed < (__i__ + 1U) * SEEDS_IN_BATCH; seed++) {
-    g_autoptr (GRand) random = g_rand_new_with_seed (seed);
-    guint8 choices[1500];
-
-    for (gsize i = 0; i < sizeof choices; i++)
-      choices[i] = g_rand_int (random);
-    g_print ("seed %u\n", seed);
-    scenario_run (choices, sizeof choices);
-  }
+  for (guint32 seed = __i__ * SEEDS_IN_BATCH; seed < (__i__ + 1U) * SEEDS_IN_BATCH; seed++)
+    scenario_run_seeded ("backend=cpu", seed);
 }
 GST_END_TEST
 
