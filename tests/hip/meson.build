@@ -9,3 +9,6 @@ foreach name, program : nsr_backend_tests
       depends: stand_in_libraries, suite: 'hip', timeout: 300)
   endforeach
 endforeach
+
+test('element-gpu', element_gpu_test, env: check_env + stand_ins['wave64'],
+  depends: [stand_in_libraries, nsr_plugin], suite: 'hip', timeout: 300)
