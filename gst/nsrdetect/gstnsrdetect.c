@@ -106,8 +106,7 @@ gst_nsr_detect_set_caps (GstBaseTransform *base, GstCaps *caps, GstCaps *output_
 
   if (!gst_audio_info_from_caps (&info, caps))
     return FALSE;
-  /* Refused caps would be sent again with every buffer, so the stream's error is left to stop it.
-   */
+  /* Refused caps would come again with every buffer, so a failure stops the stream instead. */
   gst_nsr_stream_set_format (&GST_NSR_DETECT (base)->stream, &info);
   return TRUE;
 }
@@ -318,6 +317,7 @@ gst_nsr_detect_init (GstNsrDetect *self)
 static gboolean
 plugin_init (GstPlugin *plugin)
 {
+  GST_DEBUG_CATEGORY_INIT (gst_nsr_debug, "nsrdetect", 0, "Non-silent region detection");
   gst_nsr_meta_register ();
   return gst_element_register (plugin, "nsrdetect", GST_RANK_NONE, gst_nsr_detect_get_type ());
 }

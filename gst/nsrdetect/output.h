@@ -45,9 +45,9 @@ void gst_nsr_output_init (GstNsrOutput *output, GstPad *pad, const GstAudioInfo 
 /* Goes back to the state after a flush. */
 void gst_nsr_output_reset (GstNsrOutput *output);
 
-/* Call these when the input's timeline has been anchored, and when all of that run has been sent.
- */
+/* The input's timeline has been anchored; if `jumps_back`, well before the last run's end. */
 void gst_nsr_output_begin_run (GstNsrOutput *output, gboolean jumps_back);
+/* All of the run has been given to the output. */
 void gst_nsr_output_end_run (GstNsrOutput *output);
 
 /* Applies the action to frames `start` to `end`, which lie inside `region`, or outside all regions

@@ -7,9 +7,11 @@
 #include "action.h"
 #include "nsr/nsr.h"
 
+#define GST_NSR_FLOATS GST_AUDIO_NE (F32) ", " GST_AUDIO_NE (F64)
+#define GST_NSR_WIDE_INTEGERS GST_AUDIO_NE (S32) ", " GST_AUDIO_NE (S24_32) ", " GST_AUDIO_NE (S24)
+#define GST_NSR_NARROW_INTEGERS GST_AUDIO_NE (S16) ", S8, U8"
 #define GST_NSR_FORMATS                                                                            \
-  "{ " GST_AUDIO_NE (F32) ", " GST_AUDIO_NE (F64) ", " GST_AUDIO_NE (S32) ", " GST_AUDIO_NE (      \
-      S24_32) ", " GST_AUDIO_NE (S24) ", " GST_AUDIO_NE (S16) ", S8, U8 }"
+  "{ " GST_NSR_FLOATS ", " GST_NSR_WIDE_INTEGERS ", " GST_NSR_NARROW_INTEGERS " }"
 
 typedef struct {
   gdouble threshold;

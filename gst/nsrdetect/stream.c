@@ -3,6 +3,9 @@
 
 #include "buffers.h"
 
+GST_DEBUG_CATEGORY (gst_nsr_debug);
+#define GST_CAT_DEFAULT gst_nsr_debug
+
 static void
 forget_run (GstNsrStream *stream)
 {
@@ -108,6 +111,7 @@ begin_run (GstNsrStream *stream, GstClockTime pts)
   gst_nsr_timeline_anchor (&stream->timeline, GST_AUDIO_INFO_RATE (&stream->info), pts);
   gst_nsr_output_begin_run (&stream->output,
                             gst_nsr_timeline_compare (&stream->timeline, stream->next_pts, 0) > 0);
+  GST_DEBUG_OBJECT (stream->pad, "run begins at %" GST_TIME_FORMAT, GST_TIME_ARGS (pts));
   stream->has_begun = stream->running = TRUE;
   return TRUE;
 }
@@ -121,6 +125,7 @@ finish_run (GstNsrStream *stream)
     return TRUE;
   stream->running = FALSE;
   stream->next_pts = gst_nsr_timeline_get_pts (&stream->timeline, stream->analysis.frames);
+  GST_DEBUG_OBJECT (stream->pad, "run ends at %" GST_TIME_FORMAT, GST_TIME_ARGS (stream->next_pts));
   if (!gst_nsr_analysis_finish (&stream->analysis, &error))
     return fail (stream, error);
   gst_nsr_output_end_run (&stream->output);
@@ -132,6 +137,8 @@ static void
 drain (GstNsrStream *stream)
 {
   finish_run (stream);
+  if (stream->partial)
+    GST_WARNING_OBJECT (stream->pad, "the audio ends in part of a frame");
   forget_run (stream);
 }
 
@@ -166,6 +173,7 @@ follow_timestamp (GstNsrStream *stream, GstClockTime pts)
 
   if (G_LIKELY (jump == 0))
     return TRUE;
+  GST_DEBUG_OBJECT (stream->pad, "timestamps jump to %" GST_TIME_FORMAT, GST_TIME_ARGS (pts));
   if (jump < 0)
     return finish_run (stream);
 

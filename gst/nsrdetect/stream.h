@@ -5,6 +5,8 @@
 
 #include "analysis.h"
 
+GST_DEBUG_CATEGORY_EXTERN (gst_nsr_debug);
+
 typedef struct {
   GstPad *pad;
   GstAudioInfo info; /* its frame size is 0 until there are usable caps */

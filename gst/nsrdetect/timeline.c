@@ -63,8 +63,7 @@ gst_nsr_timeline_get_frame (const GstNsrTimeline *timeline, GstClockTime pts)
                                 : 0;
 }
 
-/* The _full conversions also take a time that rounding or jitter has put just outside the segment.
- */
+/* The _full conversions take a time that rounding or jitter has put just outside the segment. */
 GstClockTime
 gst_nsr_timeline_pts_to_stream_time (const GstNsrTimeline *timeline, GstClockTime pts)
 {

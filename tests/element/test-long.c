@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Long streams, many pipelines and many starts. It measures the heap, so it is not for sanitizers.
- */
+/* Long streams, many pipelines and many starts. Sanitizers would hide the heap that it measures. */
 #include <malloc.h>
 #include <sys/resource.h>
 
