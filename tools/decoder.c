@@ -32,7 +32,6 @@ typedef struct {
   GstPad *target;
   gboolean *lossy;
   gint fd;
-  gint64 size; /* G_MAXINT64 for a stream */
   gboolean native_flac;
 } Decoder;
 
@@ -64,7 +63,7 @@ on_element_added (GstElement *decodebin, GstElement *element, Decoder *self)
   }
 
   if (g_str_equal (G_OBJECT_TYPE_NAME (element), "GstWavParse"))
-    wav_quirks_watch_parser (element, &self->size);
+    wav_quirks_watch_parser (element);
   else if (g_str_equal (G_OBJECT_TYPE_NAME (element), "GstFlacDec"))
     flac_quirks_watch_decoder (element, self->native_flac);
 }
@@ -186,7 +185,7 @@ add_wavparse (Decoder *self, GstElement *upstream, GError **error)
     return NULL;
   g_autoptr (GstPad) pad = gst_element_get_static_pad (wavparse, "src");
   g_signal_connect (pad, "notify::caps", G_CALLBACK (on_wav_caps), self);
-  wav_quirks_watch_parser (wavparse, &self->size);
+  wav_quirks_watch_parser (wavparse);
   gst_element_link_pads_full (upstream, "src", wavparse, "sink", GST_PAD_LINK_CHECK_NOTHING);
   return wavparse;
 }
@@ -200,8 +199,7 @@ open_input (Decoder *self, const gchar *input, GError **error)
     return fail (error, "%s", g_strerror (errno));
   if (S_ISDIR (status.st_mode))
     return fail (error, "is a folder");
-  self->size = S_ISREG (status.st_mode) ? status.st_size : G_MAXINT64;
-  return self->size > 0 || fail (error, "is empty");
+  return !S_ISREG (status.st_mode) || status.st_size > 0 || fail (error, "is empty");
 }
 
 gboolean

@@ -2,19 +2,67 @@
 #include "wav-quirks.h"
 
 /* A program that cannot seek back to its header leaves a size of at least this there. */
-#define PLACEHOLDER_SIZE 0x7fff0000
+#define LARGE_SIZE 0x7fff0000
 
-/* wavparse would stop at a placeholder's 2 or 4 GiB, and the rest would be lost. */
-static GstPadProbeReturn
-read_past_placeholder (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+#define CHUNK_HEADER_SIZE 8
+#define FIRST_CHUNK_OFFSET 12
+#define DS64_RIFF_SIZE_OFFSET 20
+#define DS64_DATA_SIZE_OFFSET 28
+
+static guint64
+read_number (GstBuffer *header, gsize offset, guint bits)
 {
-  const gint64 *size = data;
-  guint32 header[2] = {0};
-  gst_buffer_extract (GST_PAD_PROBE_INFO_BUFFER (info), 0, header, sizeof header);
-  const gint64 claimed = GUINT32_FROM_LE (header[1]);
-  if (memcmp (header, "RIFF", 4) == 0 && claimed >= PLACEHOLDER_SIZE &&
-      *size > claimed + (gint64) sizeof header)
+  guint64 number = 0;
+  if (offset < gst_buffer_get_size (header))
+    gst_buffer_extract (header, offset, &number, bits / 8);
+  return GUINT64_FROM_LE (number);
+}
+
+/* The size of the samples if the header puts more chunks after them. Otherwise they reach to the
+ * end of the input, whatever it claims. */
+static guint64
+find_limit (GstBuffer *header)
+{
+  const gboolean rf64 = gst_buffer_memcmp (header, 0, "RF64", 4) == 0;
+  const guint64 riff_size =
+      rf64 ? read_number (header, DS64_RIFF_SIZE_OFFSET, 64) : read_number (header, 4, 32);
+  for (guint64 at = FIRST_CHUNK_OFFSET; at + CHUNK_HEADER_SIZE <= gst_buffer_get_size (header);) {
+    const gboolean samples = gst_buffer_memcmp (header, at, "data", 4) == 0;
+    const guint64 size = samples && rf64 ? read_number (header, DS64_DATA_SIZE_OFFSET, 64)
+                                         : read_number (header, at + 4, 32);
+    at += CHUNK_HEADER_SIZE + size + size % 2;
+    if (samples)
+      return at <= riff_size ? size : G_MAXUINT64;
+  }
+  return G_MAXUINT64;
+}
+
+static GstPadProbeReturn
+stop_at_limit (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  guint64 *left = data;
+  if (*left == 0)
+    return GST_PAD_PROBE_DROP;
+  if (gst_buffer_get_size (info->data) > *left) {
+    info->data = gst_buffer_make_writable (info->data);
+    gst_buffer_set_size (info->data, *left);
+  }
+  *left -= gst_buffer_get_size (info->data);
+  return GST_PAD_PROBE_OK;
+}
+
+/* wavparse stops at a placeholder's size, and in GStreamer 1.22 after 2 GiB of any file. The rest
+ * would be lost without a word. */
+static GstPadProbeReturn
+read_large_file_whole (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  if (read_number (info->data, 4, 32) >= LARGE_SIZE) {
+    g_autoptr (GstPad) source = gst_element_get_static_pad (GST_PAD_PARENT (pad), "src");
+    guint64 *limit = g_new (guint64, 1);
+    *limit = find_limit (info->data);
+    gst_pad_add_probe (source, GST_PAD_PROBE_TYPE_BUFFER, stop_at_limit, limit, g_free);
     g_object_set (GST_PAD_PARENT (pad), "ignore-length", TRUE, NULL);
+  }
   return GST_PAD_PROBE_REMOVE;
 }
 
@@ -42,10 +90,10 @@ supply_channel_mask (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 }
 
 void
-wav_quirks_watch_parser (GstElement *wavparse, gint64 *size)
+wav_quirks_watch_parser (GstElement *wavparse)
 {
   g_autoptr (GstPad) sink = gst_element_get_static_pad (wavparse, "sink");
   g_autoptr (GstPad) source = gst_element_get_static_pad (wavparse, "src");
-  gst_pad_add_probe (sink, GST_PAD_PROBE_TYPE_BUFFER, read_past_placeholder, size, NULL);
+  gst_pad_add_probe (sink, GST_PAD_PROBE_TYPE_BUFFER, read_large_file_whole, NULL, NULL);
   gst_pad_add_probe (source, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, supply_channel_mask, NULL, NULL);
 }

@@ -4,5 +4,4 @@
 
 #include <gst/gst.h>
 
-/* `size` is the input's in bytes, G_MAXINT64 for a stream. It must outlive `wavparse`. */
-void wav_quirks_watch_parser (GstElement *wavparse, gint64 *size);
+void wav_quirks_watch_parser (GstElement *wavparse);

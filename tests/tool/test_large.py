@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""More than 4 GiB, from a pipe whose header cannot say so into a file whose header must."""
+"""WAV files beyond 2 and 4 GiB."""
 
 import shutil
+import struct
 import subprocess
+from pathlib import Path
 
-from support import ToolCase, probe, wav_header
+from support import EXACT, ToolCase, probe, wav_header
 
 BLOCK = b"\x11\x22" * (1 << 20)
 BLOCKS = 2050
@@ -24,3 +26,16 @@ class Large(ToolCase):
         frames = BLOCKS * len(BLOCK) // (2 * CHANNELS)
         self.assertEqual(probe("out.wav")["duration_ts"], frames)
         self.assertEqual(self.regions("out.wav"), [(0, frames)])
+
+    def test_samples_are_read_to_their_end_and_no_further(self):
+        size, trailer = 2**31 + 10**6, b"junk\x40\0\0\0" + b"\x55" * 64
+        riff = bytearray(wav_header(size))
+        riff[4:8] = struct.pack("<I", 36 + size + len(trailer))
+        ds64 = struct.pack("<4sIQQQI", b"ds64", 28, 72 + size + len(trailer), size, size // 2, 0)
+        rf64 = b"RF64\xff\xff\xff\xffWAVE" + ds64 + wav_header(0xFFFFFFFF)[12:]
+        for header in [riff, rf64]:
+            with self.subTest(header[:4]), Path("sparse.wav").open("wb", buffering=0) as file:
+                file.write(header)
+                file.seek(len(header) + size - 1000)
+                file.write(b"\x11" * 1000 + trailer)
+                self.assertEqual(self.regions(*EXACT, file.name), [(size // 2 - 500, size // 2)])
