@@ -1,4 +1,4 @@
-tool_deps = []
+tool_deps = [dependency('glib-2.0', version: '>= 2.68', required: get_option('tools'), disabler: true)]
 foreach module : ['gstreamer-pbutils-1.0', 'json-glib-1.0', 'cairo-png', 'cairo-svg']
   tool_deps += dependency(module, required: get_option('tools'), disabler: true)
 endforeach

@@ -14,7 +14,7 @@ tool_test_env.prepend('PATH',
 test('example-check', nsr_check_example, env: tool_test_env, depends: nsr_plugin, suite: 'element')
 
 tool_tests = {
-  'examples': [],
+  'examples': ['examples'],
   'inputs': [],
   'install': ['install'],
   'large': ['long'],
