@@ -5,8 +5,8 @@ import sys
 import time
 from typing import Any
 
-import numpy  # type: ignore[import]
-from nvidia.dali import Pipeline, fn  # type: ignore[import]
+import numpy
+from nvidia.dali import Pipeline, fn
 
 RUNS = 5
 

@@ -95,7 +95,7 @@ pump_time (const Pump *pump)
   gst_audio_info_set_format (&info, pump->format, PUMP_RATE, (gint) pump->channels, NULL);
   size = pump->buffer_frames * info.bpf;
   turns = pump->size / size / n_lanes;
-  buffers = g_new (GstBuffer *, turns * n_lanes);
+  buffers = g_new0 (GstBuffer *, turns * n_lanes);
   for (gsize i = 0; i < turns * n_lanes; i++)
     buffers[i] = wrap_buffer (pump, size, i % n_lanes * turns, i / n_lanes);
   for (guint i = 0; i < n_lanes; i++)

@@ -6,6 +6,8 @@
 #include "nsr/hold.h"
 #include "nsr/settings.h"
 
+#define MAX_SILENT_PIECES (1 << 20)
+
 struct NsrDetector {
   NsrAnalysis analysis;
   NsrHold hold;
@@ -138,6 +140,11 @@ nsr_detector_feed_bytes (NsrDetector *detector, GBytes *bytes, GError **error)
 gboolean
 nsr_detector_feed_silence (NsrDetector *detector, guint64 frames, GError **error)
 {
+  if (nsr_rule_pieces_in_pause (&detector->analysis.rule, frames) > MAX_SILENT_PIECES)
+    return NSR_REFUSE (error,
+                       "max-region could cut a hole of %" G_GUINT64_FORMAT
+                       " frames into more than 2^20 regions",
+                       frames);
   return take (detector, NULL, frames, NULL, error);
 }
 

@@ -123,7 +123,8 @@ NSR_API gboolean nsr_detector_feed (NsrDetector *detector, gconstpointer data, g
 /* The same for whole frames in `bytes`. Where the detector has to hold audio, it keeps a
  * reference, and nsr_detector_feed() a copy. */
 NSR_API gboolean nsr_detector_feed_bytes (NsrDetector *detector, GBytes *bytes, GError **error);
-/* The same for digital silence. Beyond one window, its length costs no time. */
+/* The same for digital silence. Beyond one window, its length costs no time. Silence that could lie
+ * inside a region is refused if it is over 2^20 times `max_region`. */
 NSR_API gboolean nsr_detector_feed_silence (NsrDetector *detector, guint64 frames, GError **error);
 /* Ends the stream: every frame is decided and the open region is completed. */
 NSR_API gboolean nsr_detector_drain (NsrDetector *detector, GError **error);

@@ -71,6 +71,15 @@ nsr_rule_delay (const NsrRule *rule)
   return delay < NSR_MAX_FRAMES && rule->split_gap < NSR_MAX_FRAMES ? delay : NSR_UNBOUNDED;
 }
 
+guint64
+nsr_rule_pieces_in_pause (const NsrRule *rule, guint64 frames)
+{
+  const guint64 kept =
+      frames < rule->split_gap ? frames : MIN (frames, rule->pad_after + rule->pad_before);
+
+  return rule->max_region > 0 ? kept / rule->max_region : 0;
+}
+
 static void
 emit (NsrRule *rule, NsrEventType type, guint64 start, guint64 end)
 {

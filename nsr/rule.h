@@ -37,6 +37,9 @@ guint64 nsr_rule_reach (const NsrRule *rule);
 /* As nsr_detector_get_delay(), for hits that are known at once. */
 guint64 nsr_rule_delay (const NsrRule *rule);
 
+/* About how many pieces of `max_region` a pause of this length can add to the regions around it. */
+guint64 nsr_rule_pieces_in_pause (const NsrRule *rule, guint64 frames);
+
 /* Cells come before any hit or position after them. */
 void nsr_rule_add_cells (NsrRule *rule, const gdouble *energies, gsize count);
 void nsr_rule_add_silent_cells (NsrRule *rule, guint64 count);

@@ -12,7 +12,7 @@
 NSR_INLINE void
 prefetch (guintptr address)
 {
-  __builtin_prefetch ((const void *) address); // NOLINT(performance-no-int-to-ptr)
+  __builtin_prefetch ((const void *) address);
 }
 
 NSR_INLINE gdouble
@@ -39,16 +39,14 @@ square_sample (NsrFormat format, const guint8 *at)
   return magnitude * magnitude;
 }
 
-/* Sums the squares of a tile down `rows` rows. `ahead` moves on in memory order, which a column of
- * tiles does not. */
+/* Adds up the squares of a tile down `rows` rows. `ahead` moves on in memory order, which a column
+ * of tiles does not. */
 NSR_INLINE void
 sum_tiles (NsrFormat format, const guint8 *at, gsize rows, gsize row_size, guintptr *ahead,
            Doubles sums[TILE_VECTORS])
 {
   const gsize size = nsr_sample_size (format);
 
-  for (gsize i = 0; i < TILE_VECTORS; i++)
-    sums[i] = (Doubles){0};
   for (; rows > 0; rows--, at += row_size, *ahead += TILE * size) {
     for (gsize line = 0; line < TILE * size; line += 64)
       prefetch (*ahead + line);
@@ -67,11 +65,13 @@ finish_block (NsrFormat format, const guint8 *data, gsize done, gsize frames, gu
 {
   const gsize size = nsr_sample_size (format);
 
+  /* NOLINTBEGIN(clang-analyzer-core.*): it does not see vector stores fill `sums`. */
   for (gsize frame = done; G_UNLIKELY (frame < frames); frame++)
     for (guint c = 0; c < channels; c++)
       sums[c] += square_sample (format, data + (frame * channels + c) * size);
   for (guint c = 0; c < channels; c++)
     energies[c] = scale_energy (format, sums[c]);
+  /* NOLINTEND(clang-analyzer-core.*) */
 }
 
 /* One or two channels: each lane holds one channel, and the sums stay in registers. */
@@ -80,7 +80,7 @@ narrow_block (NsrFormat format, const guint8 *data, gsize frames, guint channels
 {
   const gsize rows = frames * channels / TILE;
   guintptr ahead = (guintptr) data + PREFETCH_BYTES;
-  Doubles tile[TILE_VECTORS];
+  Doubles tile[TILE_VECTORS] = {0};
   gdouble sums[2];
 
   sum_tiles (format, data, rows, TILE * nsr_sample_size (format), &ahead, tile);
@@ -106,7 +106,7 @@ wide_block (NsrFormat format, const guint8 *data, gsize frames, guint channels, 
   gdouble sums[TILE * NSR_MAX_CHANNELS];
 
   for (gsize column = 0; column < row; column += TILE) {
-    Doubles tile[TILE_VECTORS];
+    Doubles tile[TILE_VECTORS] = {0};
 
     sum_tiles (format, data + column * size, rows, row * size, &ahead, tile);
     for (gsize i = 0; i < TILE_VECTORS; i++)

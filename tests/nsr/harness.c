@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "nsr/cpu/kernels.h"
 
@@ -43,7 +44,7 @@ harness_init (int *argc, char ***argv)
   /* Never freed: it keeps the GPU open, which takes longer than a round. */
   if (harness_backend () == NSR_BACKEND_HIP)
     nsr_pinned_alloc (0, 1, &error);
-  if (g_error_matches (error, NSR_ERROR, NSR_ERROR_NO_GPU))
+  if (error && error->code == NSR_ERROR_NO_GPU)
     skip_program (error->message);
   if (kernels && !g_str_equal (kernels, nsr_kernels_get ()->name))
     skip_program ("This processor lacks the instruction set");
@@ -55,12 +56,12 @@ typedef struct {
   guint rounds;
 } RandomTest;
 
-static guint32 current_seed;
+static gchar seed_advice[80];
 
 static void
-print_seed (int signal_number)
+print_seed_advice (int signal_number)
 {
-  g_printerr ("The round that failed runs first with NSR_TEST_SEED=%u\n", current_seed);
+  G_GNUC_UNUSED const gssize written = write (STDERR_FILENO, seed_advice, strlen (seed_advice));
 }
 
 static void
@@ -68,12 +69,14 @@ run_rounds (gconstpointer data)
 {
   const RandomTest *test = data;
   const guint64 rounds = test->rounds * number_from_environment ("NSR_TEST_ROUNDS", 100) / 100;
+  guint32 seed = number_from_environment ("NSR_TEST_SEED", 1);
 
-  (void) signal (SIGABRT, print_seed);
-  current_seed = number_from_environment ("NSR_TEST_SEED", 1);
-  for (guint64 i = 0; i < MAX (rounds, 1); i++, current_seed++) {
-    g_autoptr (GRand) random = g_rand_new_with_seed (current_seed);
+  (void) signal (SIGABRT, print_seed_advice);
+  for (guint64 i = 0; i < MAX (rounds, 1); i++, seed++) {
+    g_autoptr (GRand) random = g_rand_new_with_seed (seed);
 
+    g_snprintf (seed_advice, sizeof seed_advice,
+                "The round that failed runs first with NSR_TEST_SEED=%u\n", seed);
     test->round (random);
   }
   (void) signal (SIGABRT, SIG_DFL);

@@ -81,11 +81,26 @@ test_cuts_fall_between_words (void)
   assert_regions (events, "0-8896 8896-21568 21568-30000");
 }
 
+static void
+test_hole_of_too_many_pieces (void)
+{
+  NsrSettings settings = harness_settings (NSR_FORMAT_S16);
+  g_autoptr (NsrDetector) detector = NULL;
+  GError *error = NULL;
+
+  settings.max_region = 1000;
+  settings.min_silence = NSR_UNBOUNDED;
+  detector = new_detector (&settings);
+  g_assert_true (nsr_detector_feed_silence (detector, 1000 << 20, NULL));
+  assert_refusal (nsr_detector_feed_silence (detector, 1001 << 20, &error), &error, "max-region");
+}
+
 int
 main (int argc, char **argv)
 {
   harness_init (&argc, &argv);
   harness_add_random ("/cuts/pieces-tile-the-regions", round_pieces_tile_the_regions, 500);
   g_test_add_func ("/cuts/between-words", test_cuts_fall_between_words);
+  g_test_add_func ("/cuts/too-many-pieces", test_hole_of_too_many_pieces);
   return g_test_run ();
 }
