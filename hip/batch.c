@@ -29,7 +29,7 @@ struct NsrHipBatch {
 /* Clips that are analysed together, and where their parts of the scratch start. */
 typedef struct {
   NsrClips clips;
-  guint64 frames; /* in the clips */
+  NsrClipTotals totals;
   guint64 extent; /* frames from the first clip's start to the last one's end */
   guint64 pitch;
   gsize offsets, spans, energies, audio, size;
@@ -63,10 +63,11 @@ take_group (const NsrHipBatch *batch, NsrClips *rest)
          count < GROUP_SIZE / ALIGNMENT)
     steps += nsr_clips_step (rest, count++);
   group.clips.count = count;
-  group.frames = nsr_clips_total (&group.clips).frames;
-  steps = rest->stride ? count * rest->stride : group.frames;
+  group.totals = nsr_clips_total (&group.clips);
+  steps = rest->stride ? count * rest->stride : group.totals.frames;
   group.extent = steps - nsr_clips_step (rest, count - 1) + nsr_clips_length (rest, count - 1);
-  group.pitch = stores_energies (batch) ? (group.frames >> batch->job.segment_shift) + count : 0;
+  group.pitch =
+      stores_energies (batch) ? (group.totals.frames >> batch->job.segment_shift) + count : 0;
 
   reserve (&group, count * sizeof (NsrFindings));
   group.offsets = reserve (&group, rest->lengths ? (count + 1) * sizeof (NsrU64) : 0);
@@ -107,9 +108,10 @@ claim_scratch (NsrHipBatch *batch, gsize size, gpointer stream, GError **error)
 
   if (batch->queued && !NSR_CALL (runtime, error, event_sync, batch->done))
     return FALSE;
-  NSR_RELEASE (runtime, device_free, &batch->scratch);
   batch->scratch_size = batch->clear_findings = 0;
-  if (!NSR_CALL (runtime, error, device_alloc, (gpointer *) &batch->scratch, size))
+  if ((batch->scratch &&
+       !NSR_CALL (runtime, error, device_free, g_steal_pointer (&batch->scratch))) ||
+      !NSR_CALL (runtime, error, device_alloc, (gpointer *) &batch->scratch, size))
     return FALSE;
   batch->scratch_size = size;
   return TRUE;
@@ -130,15 +132,17 @@ queue_group (NsrHipBatch *batch, const Group *group, NsrSpan *spans, NsrMemory s
              gpointer stream, GError **error)
 {
   const NsrRuntime *runtime = batch->gpu->runtime;
-  const NsrLauncher launcher = {batch->gpu, stream, batch->format, group->frames};
+  const NsrLauncher launcher = {batch->gpu, stream, batch->format, group->totals.frames,
+                                group->totals.longest};
   const NsrClips *clips = &group->clips;
   NsrU64 *offsets = (gpointer) (batch->scratch + group->offsets);
   NsrJob job = batch->job;
 
   job.data = clips->data;
   job.clips = clips->count;
-  job.offsets = clips->lengths ? offsets : NULL;
-  job.length = job.stride = clips->stride;
+  job.offsets = group->totals.frames == clips->count * group->totals.longest ? NULL : offsets;
+  job.length = group->totals.longest;
+  job.stride = clips->stride;
   job.findings = (gpointer) batch->scratch;
   job.energies = (gpointer) (batch->scratch + group->energies);
   job.pitch = group->pitch;
@@ -150,11 +154,10 @@ queue_group (NsrHipBatch *batch, const Group *group, NsrSpan *spans, NsrMemory s
                    group->extent * batch->frame_size, stream))
       return FALSE;
   }
-  return (!clips->lengths ||
+  return (!job.offsets ||
           nsr_launch_offsets (&launcher, offsets, clips->lengths, clips->count, error)) &&
          (!stores_energies (batch) || nsr_launch_energies (&launcher, &job, error)) &&
-         (job.limit > 0 || nsr_launch_search (&launcher, NSR_KERNEL_PEAK, &job, error)) &&
-         nsr_launch_search (&launcher, NSR_KERNEL_SPANS, &job, error) &&
+         nsr_launch_spans (&launcher, &job, error) &&
          (spans_memory == NSR_MEMORY_GPU || NSR_CALL (runtime, error, download, spans, job.spans,
                                                       clips->count * sizeof (NsrSpan), stream));
 }

@@ -7,10 +7,11 @@
 
 #define ENERGY_KERNEL_NAME(format, ...) [NSR_FORMAT_##format] = "nsr_energies_" #format,
 
-static const gchar *const kernel_names[NSR_N_KERNELS] = {
-    [NSR_KERNEL_CELLS] = "nsr_cells",     [NSR_KERNEL_PEAK] = "nsr_peak",
-    [NSR_KERNEL_SPANS] = "nsr_spans",     [NSR_KERNEL_RUNS] = "nsr_runs",
-    [NSR_KERNEL_OFFSETS] = "nsr_offsets", NSR_ENCODINGS (ENERGY_KERNEL_NAME)};
+static const gchar *const kernel_names[NSR_N_KERNELS] = {[NSR_KERNEL_CELLS] = "nsr_cells",
+                                                         [NSR_KERNEL_SEARCH] = "nsr_search",
+                                                         [NSR_KERNEL_RUNS] = "nsr_runs",
+                                                         [NSR_KERNEL_OFFSETS] = "nsr_offsets",
+                                                         NSR_ENCODINGS (ENERGY_KERNEL_NAME)};
 
 static const struct {
   const gchar *name, *compiler;
@@ -26,6 +27,7 @@ nsr_gpu_enter (const NsrGpu *gpu, NsrVisit *visit, GError **error)
   const NsrRuntime *runtime = gpu->runtime;
   gboolean ok;
 
+  *visit = (NsrVisit){0};
   if (runtime->vendor == NSR_VENDOR_NVIDIA)
     ok = NSR_CALL (runtime, error, context_push, gpu->context);
   else
@@ -79,6 +81,7 @@ static gboolean
 load_kernels (NsrGpu *gpu, gconstpointer code, GError **error)
 {
   const NsrRuntime *runtime = gpu->runtime;
+  gint ptx_version = 0;
   NsrVisit visit;
   gboolean ok;
 
@@ -86,6 +89,11 @@ load_kernels (NsrGpu *gpu, gconstpointer code, GError **error)
        NSR_CALL (runtime, error, module_load, &gpu->module, code);
   for (guint i = 0; ok && i < NSR_N_KERNELS; i++)
     ok = NSR_CALL (runtime, error, module_function, &gpu->kernels[i], gpu->module, kernel_names[i]);
+  if (ok && runtime->vendor == NSR_VENDOR_NVIDIA)
+    ok = NSR_CALL (runtime, error, function_attribute, &ptx_version, NSR_NVIDIA_PTX_VERSION,
+                   gpu->kernels[NSR_KERNEL_SEARCH]);
+  gpu->starts_early = ptx_version >= 90;
+
   return nsr_gpu_leave (&visit, ok, error);
 }
 

@@ -8,8 +8,7 @@
 /* A format's value is that of its energy kernel. */
 typedef enum {
   NSR_KERNEL_CELLS = NSR_FORMAT_F64 + 1,
-  NSR_KERNEL_PEAK,
-  NSR_KERNEL_SPANS,
+  NSR_KERNEL_SEARCH,
   NSR_KERNEL_RUNS,
   NSR_KERNEL_OFFSETS,
   NSR_N_KERNELS,
@@ -19,6 +18,7 @@ typedef struct {
   const NsrRuntime *runtime;
   guint index;
   gint processors;
+  gboolean starts_early; /* the kernels have AWAIT_PREVIOUS_KERNEL() */
   gpointer kernels[NSR_N_KERNELS];
 
   /* Private. */

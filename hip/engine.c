@@ -36,17 +36,19 @@ typedef struct {
 static NsrLauncher
 launcher_for (const Engine *self, const NsrJob *job)
 {
-  return (NsrLauncher){self->gpu, self->stream, self->format, job->length - job->from};
+  const guint64 frames = job->length - job->from;
+
+  return (NsrLauncher){self->gpu, self->stream, self->format, frames, frames};
 }
 
 static gboolean
-launch_search (Engine *self, NsrKernel kernel, gdouble limit, GError **error)
+launch_runs (Engine *self, gdouble limit, GError **error)
 {
   const NsrLauncher launcher = launcher_for (self, &self->job);
 
   self->job.limit = limit;
   self->job.reach = self->base.reach;
-  return nsr_launch_search (&launcher, kernel, &self->job, error);
+  return nsr_launch_runs (&launcher, &self->job, error);
 }
 
 static void
@@ -97,8 +99,7 @@ collect (Engine *self, GError **error)
   } else {
     report_cells (self);
     if (self->base.seek == NSR_SEEK_ADAPTIVE_HITS &&
-        !(launch_search (self, NSR_KERNEL_RUNS, 0, error) &&
-          NSR_CALL (runtime, error, stream_sync, self->stream)))
+        !(launch_runs (self, 0, error) && NSR_CALL (runtime, error, stream_sync, self->stream)))
       return FALSE;
     report_runs (self);
   }
@@ -121,14 +122,13 @@ launch_analysis (Engine *self, gboolean history_moved, GError **error)
   if (!nsr_launch_energies (&launcher, &summing, error))
     return FALSE;
   if (seek == NSR_SEEK_PEAK)
-    return launch_search (self, NSR_KERNEL_PEAK, 0, error) &&
+    return nsr_launch_peak (&launcher, &self->job, error) &&
            NSR_CALL (self->gpu->runtime, error, download, self->results, &self->job.findings->peak,
                      sizeof (gdouble), self->stream);
 
   summing.from = self->job.from;
   return nsr_launch_cells (&launcher, &summing, error) &&
-         (seek == NSR_SEEK_ADAPTIVE_HITS ||
-          launch_search (self, NSR_KERNEL_RUNS, self->base.limit, error));
+         (seek == NSR_SEEK_ADAPTIVE_HITS || launch_runs (self, self->base.limit, error));
 }
 
 /* Starts the analysis of the pending frames. They travel while the last one is collected. */

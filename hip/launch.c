@@ -4,8 +4,9 @@
 #include "nsr/error.h"
 
 enum {
-  THREAD_VECTORS = 8,    /* loads that keep memory busy when each thread has them in flight */
   PROCESSOR_TILES = 4,   /* that keep a multiprocessor busy */
+  ENERGY_ROUNDS = 4,     /* over which an energy tile spreads the cost of finding its place, */
+  ENERGY_GRIDS = 8,      /* if that leaves enough tiles to fill the GPU this often */
   INWARD_PASS_SHIFT = 4, /* how finely the order of tiles goes from a clip's ends inwards */
   MAX_COLUMNS = 1 << 20, /* of one launch; AMD GPUs take less than 2^32 threads in a row */
 };
@@ -53,8 +54,16 @@ static gboolean
 launch (const NsrLauncher *launcher, guint kernel, guint columns, guint rows, gpointer argument,
         GError **error)
 {
-  return NSR_CALL (launcher->gpu->runtime, error, launch, launcher->gpu->kernels[kernel], columns,
-                   rows, 1, NSR_THREADS, 1, 1, 0, launcher->stream, &argument, NULL);
+  static const NsrLaunchAttribute early_start = {NSR_NVIDIA_EARLY_START, {TRUE}};
+  const NsrGpu *gpu = launcher->gpu;
+  const NsrLaunchConfig config = {{columns, rows, 1}, {NSR_THREADS, 1, 1}, 0,
+                                  launcher->stream,   &early_start,        1};
+
+  if (gpu->starts_early && kernel == NSR_KERNEL_SEARCH)
+    return NSR_CALL (gpu->runtime, error, launch_configured, &config, gpu->kernels[kernel],
+                     &argument, NULL);
+  return NSR_CALL (gpu->runtime, error, launch, gpu->kernels[kernel], columns, rows, 1, NSR_THREADS,
+                   1, 1, 0, launcher->stream, &argument, NULL);
 }
 
 static gboolean
@@ -82,14 +91,28 @@ launch_tiles (const NsrLauncher *launcher, guint kernel, NsrJob *job, gboolean i
   return TRUE;
 }
 
+/* Doubles `segments`, up to `most`, while that leaves about `tiles` tiles or more. */
+static guint
+grow_tile (const NsrLauncher *launcher, const NsrJob *job, guint segments, guint most, guint tiles)
+{
+  const guint64 share = MIN (launcher->frames / tiles, launcher->longest) >> job->segment_shift;
+
+  while (segments < share && 2 * segments <= most)
+    segments *= 2;
+  return segments;
+}
+
 gboolean
 nsr_launch_energies (const NsrLauncher *launcher, NsrJob *job, GError **error)
 {
   const guint vectors = (1U << job->segment_shift) / NSR_VECTOR_SAMPLES (job->encoding.size);
-  const guint lanes = MIN (vectors / THREAD_VECTORS, NSR_THREADS / job->channels);
+  const guint lanes = MIN (vectors / NSR_THREAD_ROWS, NSR_THREADS / job->channels);
+  guint at_once;
 
-  job->lanes = 1U << floor_log2 (MAX (lanes, 1));
-  job->tile_segments = NSR_THREADS / (job->channels * job->lanes);
+  job->lane_shift = floor_log2 (MAX (lanes, 1));
+  at_once = NSR_THREADS / (job->channels << job->lane_shift);
+  job->tile_segments = grow_tile (launcher, job, at_once, at_once * ENERGY_ROUNDS,
+                                  ENERGY_GRIDS * full_grid (launcher));
   return launch_tiles (launcher, launcher->format, job, job->limit > 0, error);
 }
 
@@ -104,28 +127,55 @@ nsr_launch_cells (const NsrLauncher *launcher, NsrJob *job, GError **error)
 
 /* Large tiles waste least where bounds settle most segments. Small ones spread the work where they
  * do not. So tiles are as large as still fills the GPU. */
-gboolean
-nsr_launch_search (const NsrLauncher *launcher, NsrKernel kernel, NsrJob *job, GError **error)
+static void
+size_search_tiles (const NsrLauncher *launcher, NsrJob *job, guint most, guint tiles)
 {
-  const gboolean runs = kernel == NSR_KERNEL_RUNS;
-  /* The host reads the runs of each tile, so there fewer are better. */
-  const guint enough = runs ? divide_up (launcher->gpu->processors, 2) : full_grid (launcher);
-  const guint64 share = (launcher->frames >> job->segment_shift) / enough;
-  const guint most = runs ? NSR_THREADS : NSR_THREADS * NSR_THREAD_SEGMENTS;
+  most = MIN (most, 1U << floor_log2 (NSR_MAX_ENTRIES / job->channels));
+  job->lane_shift = floor_log2 (divide_up (1U << job->segment_shift, NSR_LANE_FRAMES));
+  job->tile_segments =
+      grow_tile (launcher, job, MIN ((guint) NSR_THREADS >> job->lane_shift, most), most, tiles);
+}
 
-  job->lanes = divide_up (1U << job->segment_shift, NSR_LANE_FRAMES);
-  job->tile_segments = NSR_THREADS / job->lanes;
-  while (job->tile_segments < MIN (share, most))
-    job->tile_segments *= 2;
-  return launch_tiles (launcher, kernel, job, kernel == NSR_KERNEL_SPANS, error);
+gboolean
+nsr_launch_peak (const NsrLauncher *launcher, NsrJob *job, GError **error)
+{
+  size_search_tiles (launcher, job, NSR_MAX_ENTRIES, full_grid (launcher));
+  job->goals = NSR_GOAL_PEAK;
+  return launch_tiles (launcher, NSR_KERNEL_SEARCH, job, FALSE, error);
+}
+
+/* A clip in one tile needs no second kernel, which is worth a less full GPU. */
+gboolean
+nsr_launch_spans (const NsrLauncher *launcher, NsrJob *job, GError **error)
+{
+  size_search_tiles (launcher, job, NSR_MAX_ENTRIES, launcher->gpu->processors);
+  if (job->limit == 0 && launcher->longest <= job->tile_segments << job->segment_shift) {
+    job->goals = NSR_GOAL_PEAK | NSR_GOAL_SPANS;
+    return launch_tiles (launcher, NSR_KERNEL_SEARCH, job, FALSE, error);
+  }
+  if (job->limit == 0 && !nsr_launch_peak (launcher, job, error))
+    return FALSE;
+  size_search_tiles (launcher, job, NSR_MAX_ENTRIES, full_grid (launcher));
+  job->goals = NSR_GOAL_SPANS;
+  return launch_tiles (launcher, NSR_KERNEL_SEARCH, job, TRUE, error);
+}
+
+/* The host reads the runs of each tile, so here fewer tiles are better. */
+gboolean
+nsr_launch_runs (const NsrLauncher *launcher, NsrJob *job, GError **error)
+{
+  size_search_tiles (launcher, job, NSR_THREADS, divide_up (launcher->gpu->processors, 2));
+  return launch_tiles (launcher, NSR_KERNEL_RUNS, job, FALSE, error);
 }
 
 gboolean
 nsr_launch_offsets (const NsrLauncher *launcher, NsrU64 *offsets, const guint64 *lengths,
                     gsize count, GError **error)
 {
-  NsrOffsets part = {offsets, 1, {0}};
+  NsrOffsets part = {.count = 1};
   guint64 offset = 0;
+
+  part.destination = offsets;
 
   for (gsize i = 0; i < count; i++) {
     offset += lengths[i];

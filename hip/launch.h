@@ -13,14 +13,17 @@ typedef struct {
   const NsrGpu *gpu;
   gpointer stream;
   NsrFormat format;
-  guint64 frames; /* to search, in all clips */
+  guint64 frames;  /* to search, in all clips */
+  guint64 longest; /* of those, in one clip */
 } NsrLauncher;
 
-/* Each sets the grid in `job` and queues one kernel. */
+/* Each sets the grid in `job` and queues its kernels. */
 gboolean nsr_launch_energies (const NsrLauncher *launcher, NsrJob *job, GError **error);
 gboolean nsr_launch_cells (const NsrLauncher *launcher, NsrJob *job, GError **error);
-gboolean nsr_launch_search (const NsrLauncher *launcher, NsrKernel kernel, NsrJob *job,
-                            GError **error);
+gboolean nsr_launch_peak (const NsrLauncher *launcher, NsrJob *job, GError **error);
+/* With no limit in the job, this finds the peaks too. */
+gboolean nsr_launch_spans (const NsrLauncher *launcher, NsrJob *job, GError **error);
+gboolean nsr_launch_runs (const NsrLauncher *launcher, NsrJob *job, GError **error);
 
 /* Queues the writing of NsrJob.offsets. `lengths` is not used after the call. */
 gboolean nsr_launch_offsets (const NsrLauncher *launcher, NsrU64 *offsets, const guint64 *lengths,

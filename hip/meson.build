@@ -1,8 +1,9 @@
 kernel_source = files('kernels/kernels.hip')
 kernel_headers = files(
-  'kernels/block.hpp', 'kernels/bounds.hpp', 'kernels/energies.hpp', 'kernels/job.h',
-  'kernels/platform.hpp', 'kernels/samples.hpp', 'kernels/scalar.hpp', 'kernels/search.hpp',
-  'kernels/tiles.hpp', 'kernels/wave.hpp', 'kernels/windows.hpp', '../nsr/limit.h')
+  'kernels/block.hpp', 'kernels/bounds.hpp', 'kernels/energies.hpp', 'kernels/hits.hpp',
+  'kernels/job.h', 'kernels/platform.hpp', 'kernels/runs.hpp', 'kernels/samples.hpp',
+  'kernels/scalar.hpp', 'kernels/search.hpp', 'kernels/tiles.hpp', 'kernels/wave.hpp',
+  'kernels/windows.hpp', '../nsr/limit.h')
 kernel_args = ['-O3', '-std=c++17', '-I' + meson.project_source_root()]
 
 # For each target, the command that compiles kernels for it.
@@ -33,7 +34,8 @@ endif
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('nvcc'))
 if nvcc.found()
   gpu_compilers += {'nvidia': [nvcc, '-x', 'cu', '-fatbin',
-    '-gencode', 'arch=compute_75,code=[compute_75,sm_80,sm_90]']}
+    '-gencode', 'arch=compute_75,code=[compute_75,sm_80]',
+    '-gencode', 'arch=compute_90,code=[compute_90,sm_90]']}
 endif
 
 kernel_images = []

@@ -10,6 +10,19 @@ typedef enum {
   NSR_N_VENDORS,
 } NsrVendor;
 
+/* CUlaunchAttribute and CUlaunchConfig. */
+typedef struct {
+  gint id;
+  guint64 value[8];
+} NsrLaunchAttribute;
+
+typedef struct {
+  guint grid[3], block[3], shared_size;
+  gpointer stream;
+  const NsrLaunchAttribute *attributes;
+  guint n_attributes;
+} NsrLaunchConfig;
+
 /* X (field, HIP's name, CUDA's name, parameters...). Each returns a status, 0 for success. */
 #define NSR_COMMON_CALLS(X)                                                                        \
   X (init, hipInit, cuInit, guint)                                                                 \
@@ -50,7 +63,10 @@ typedef enum {
   X (context_retain, none, cuDevicePrimaryCtxRetain, gpointer *, gint)                             \
   X (context_release, none, cuDevicePrimaryCtxRelease_v2, gint)                                    \
   X (context_push, none, cuCtxPushCurrent_v2, gpointer)                                            \
-  X (context_pop, none, cuCtxPopCurrent_v2, gpointer *)
+  X (context_pop, none, cuCtxPopCurrent_v2, gpointer *)                                            \
+  X (function_attribute, none, cuFuncGetAttribute, gint *, gint, gpointer)                         \
+  X (launch_configured, none, cuLaunchKernelEx, const NsrLaunchConfig *, gpointer, gpointer *,     \
+     gpointer *)
 
 #define NSR_ALL_CALLS(X) NSR_COMMON_CALLS (X) NSR_AMD_CALLS (X) NSR_NVIDIA_CALLS (X)
 
@@ -64,10 +80,12 @@ enum {
   NSR_POINTER_DEVICE = 9,
 };
 
-/* The attribute that counts a GPU's multiprocessors. */
+/* Attributes of a device, a function and a launch. */
 enum {
   NSR_AMD_PROCESSORS = 63,
   NSR_NVIDIA_PROCESSORS = 16,
+  NSR_NVIDIA_PTX_VERSION = 5,
+  NSR_NVIDIA_EARLY_START = 6,
 };
 
 /* Where hipDeviceProp_t has gcnArchName, in ROCm 5 and from ROCm 6, and room for either struct. */

@@ -25,23 +25,22 @@ block_scan (T value, Operation operation)
   return scan;
 }
 
-template <class T, class Operation>
-DEVICE T
-block_reduce (T value, Operation operation)
-{
-  return block_scan (value, operation).total;
-}
+/* Indices that the threads of a block list in any order. `count` starts at 0. */
+template <unsigned CAPACITY> struct BlockQueue {
+  unsigned count;
+  unsigned short indices[CAPACITY];
+};
 
-/* What `produce` returns in the first thread, the only one that calls it. */
-template <class Produce>
-DEVICE auto
-block_broadcast (Produce produce)
+/* Lists `first + i` for each bit i of `wanted`. */
+template <unsigned CAPACITY>
+DEVICE void
+block_enqueue (BlockQueue<CAPACITY> &queue, unsigned first, unsigned wanted)
 {
-  __shared__ decltype (produce ()) slot;
-  if (threadIdx.x == 0)
-    slot = produce ();
+  if (wanted) {
+    unsigned place = atomicAdd (&queue.count, (unsigned) __popcll (wanted));
+#pragma unroll 1
+    for (; wanted; wanted &= wanted - 1)
+      queue.indices[place++] = first + lowest_bit (wanted);
+  }
   __syncthreads ();
-  const auto value = slot;
-  __syncthreads ();
-  return value;
 }

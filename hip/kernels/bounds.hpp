@@ -1,16 +1,31 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Bounds on the energy of the windows that end in a segment, from stored energies alone. Nothing
- * is ever subtracted, so a loud or non-finite sample leaves no trace outside its windows. */
+ * is ever subtracted, so a loud or non-finite sample leaves no trace outside its windows.
+ *
+ * All these windows hold the segment's core, which is whole segments just before it, and its rim,
+ * which is less than a segment just before the core. */
 #pragma once
 
-#include "hip/kernels/block.hpp"
 #include "hip/kernels/tiles.hpp"
 
-/* More than two orders of summing can differ by. Bounds are widened by it, so that they never
- * contradict the sums taken frame by frame. */
-constexpr double ROUNDING = 1e-12;
+/* Consecutive segments that one thread bounds, and later chooses among. */
+constexpr int SHARE = NSR_MAX_ENTRIES / NSR_THREADS;
 
-/* One channel's stored energies, counted from a tile's first segment. */
+/* In shared memory, for each channel and within it for each segment of a tile. In the first
+ * channel's place, `lower` and `upper` are those of the loudest. */
+struct alignas (16) Bounds {
+  double cores[NSR_MAX_ENTRIES];
+  Grade lower[NSR_MAX_ENTRIES]; /* of the segment's last window */
+  Grade upper[NSR_MAX_ENTRIES]; /* of all its windows */
+};
+
+DEVICE unsigned
+rim_frames (const NsrJob &job)
+{
+  return job.window & ((1U << job.segment_shift) - 1);
+}
+
+/* One channel's energies, of which only those from `from` to `to` exist. */
 struct StoredEnergies {
   const double *first;
   int from;
@@ -20,127 +35,125 @@ struct StoredEnergies {
   {
     return segment >= from && segment < to ? first[segment] : 0;
   }
+
+  /* Of every `step`th segment from `last` back to `earliest`. */
+  __device__ double sum (int last, int earliest, int step) const
+  {
+    double total = 0;
+#pragma unroll 4
+    for (int segment = lesser (last, to - 1); segment >= greater (earliest, from); segment -= step)
+      total += first[segment];
+    return total;
+  }
 };
 
-DEVICE bool
-has_stored_energies (const NsrJob &job)
+/* The energy of the `count` segments before `first`, where the lanes of a group have consecutive
+ * shares. Long ranges overlap, so each lane sums a part of what all of them hold. */
+DEVICE double
+group_sum_preceding (StoredEnergies energies, int first, int count, int width)
 {
-  return 1U << job.segment_shift >= NSR_MIN_STORED;
+  const int span = width * SHARE;
+  if (count < span)
+    return energies.sum (first - 1, first - count, 1);
+
+  const int group_first = first & -span;
+  const int lane = (first - group_first) / SHARE;
+  const double common = energies.sum (group_first - 1 - lane, group_first + span - count, width);
+  const double oldest = energies.sum (first - count + SHARE - 1, first - count, 1);
+  const double own = energies.sum (first + SHARE - 1, first, 1);
+  return common + oldest + group_sum_around (common + own, common + oldest, width);
 }
 
-DEVICE StoredEnergies
-stored_energies (const NsrJob &job, const Tile &tile, unsigned channel)
+/* Bounds the segments from `first`, each of which has a core of `count` segments. */
+DEVICE void
+group_bound_share (const NsrJob &job, StoredEnergies energies, int first, int count,
+                   double (&cores)[SHARE], Grade (&lower)[SHARE], Grade (&upper)[SHARE])
 {
-  return {tile.energies + channel * job.pitch, -(int) lesser<u64> (tile.first_segment, 1U << 30),
-          (int) tile.segments};
+  double own[SHARE], old[SHARE + 1];
+#pragma unroll
+  for (int i = 0; i < SHARE; i++)
+    own[i] = energies (first + i);
+#pragma unroll
+  for (int i = 0; i <= SHARE; i++)
+    old[i] = energies (first - count - 2 + i);
+
+  if (count < SHARE - 1) {
+#pragma unroll
+    for (int i = 0; i < SHARE; i++)
+      cores[i] =
+          (count > 0 ? energies (first + i - 1) : 0) + (count > 1 ? energies (first + i - 2) : 0);
+  } else {
+    const int width = lesser (job.tile_segments / SHARE, WAVE_SIZE);
+    cores[SHARE - 1] = group_sum_preceding (energies, first, count - (SHARE - 1), width);
+#pragma unroll
+    for (int i = SHARE - 2; i >= 0; i--)
+      cores[i] = cores[i + 1] + old[i + 2];
+    double earlier = 0;
+#pragma unroll
+    for (int i = 1; i < SHARE; i++) {
+      earlier += own[i - 1];
+      cores[i] += earlier;
+    }
+  }
+
+#pragma unroll
+  for (int i = 0; i < SHARE; i++) {
+    const double last = cores[i] + own[i];
+    lower[i] = grade_of (last);
+    upper[i] = grade_of (last + old[i + 1] + (rim_frames (job) ? old[i] : 0));
+  }
 }
 
-/* The core of a segment: the whole segments before it that lie in all windows that end in it. */
-DEVICE int
-core_segments (const NsrJob &job)
+/* Without stored energies, which short windows have no use for, nothing is ruled out. Segments
+ * beyond the tile's last get zeros. */
+DEVICE void
+block_bound_windows (const NsrJob &job, const Tile &tile, Bounds &bounds)
 {
-  return (int) (job.window >> job.segment_shift) - 1;
+  const unsigned entry = threadIdx.x * SHARE;
+  const unsigned channel = entry >> lowest_bit (job.tile_segments);
+  const int first = entry & (job.tile_segments - 1);
+  const int segments = channel < job.channels ? tile.segments : 0;
+  double cores[SHARE] = {};
+  Grade lower[SHARE] = {}, upper[SHARE];
+#pragma unroll
+  for (Grade &grade : upper)
+    grade = INFINITE_GRADE;
+  if (1U << job.segment_shift >= NSR_MIN_STORED && wave_any (first < segments)) {
+    const int from = segments ? -(tile.before >> job.segment_shift) : 0;
+    group_bound_share (job, {tile.energies + channel * job.pitch, from, segments}, first,
+                       (int) (job.window >> job.segment_shift) - 1, cores, lower, upper);
+  }
+#pragma unroll
+  for (int i = 0; i < SHARE; i++) {
+    bounds.cores[entry + i] = cores[i];
+    bounds.lower[entry + i] = first + i < segments ? lower[i] : 0;
+    bounds.upper[entry + i] = first + i < segments ? upper[i] : 0;
+  }
+  __syncthreads ();
+
+  if (job.channels == 1)
+    return;
+  if (channel > 0 && first < segments) {
+#pragma unroll
+    for (int i = 0; i < SHARE; i++) {
+      atomicMax (&bounds.lower[first + i], bounds.lower[entry + i]);
+      atomicMax (&bounds.upper[first + i], bounds.upper[entry + i]);
+    }
+  }
+  __syncthreads ();
 }
 
-/* The frames before the core that lie in all of these windows too. */
+/* A bit for each segment of the thread's share that passes `test`. */
+template <class Test>
 DEVICE unsigned
-rim_frames (const NsrJob &job)
+own_segments_where (const Tile &tile, Test test)
 {
-  return job.window & ((1U << job.segment_shift) - 1);
-}
-
-/* The energy of the segments before the core that some of these windows reach into. */
-DEVICE double
-fringe_energy (const NsrJob &job, StoredEnergies energies, int segment)
-{
-  const int before_core = segment - core_segments (job) - 1;
-  return energies (before_core) + (rim_frames (job) ? energies (before_core - 1) : 0);
-}
-
-/* The share of thread `first` of `threads` in the energy of segments `from` to `to`. */
-DEVICE double
-strided_sum (StoredEnergies energies, int from, int to, int first, int threads)
-{
-  double sum = 0;
-  for (int segment = from + first; segment < to; segment += threads)
-    sum += energies (segment);
-  return sum;
-}
-
-/* A thread's segments of a tile. */
-DEVICE int
-own_segment (unsigned item)
-{
-  return item * NSR_THREADS + threadIdx.x;
-}
-
-/* Adds to `sums` the `count` segments before each of the thread's own. Long ranges overlap, so the
- * block sums what all of them hold, and each wave what its own do. */
-template <unsigned ITEMS>
-DEVICE void
-block_add_preceding (StoredEnergies energies, int count, double (&sums)[ITEMS])
-{
-  if (count < (int) WAVE_SIZE) {
-    for (int back = 1; back <= count; back++) {
+  const unsigned first = threadIdx.x * SHARE;
+  unsigned passed = 0;
+  if (first < tile.segments) {
 #pragma unroll
-      for (unsigned item = 0; item < ITEMS; item++)
-        sums[item] += energies (own_segment (item) - back);
-    }
-    return;
+    for (unsigned i = 0; i < SHARE; i++)
+      passed |= (test (first + i) && first + i < tile.segments) << i;
   }
-
-  const int lane = wave_lane ();
-  const int common_from = lesser<int> (energies.to + WAVE_SIZE - count, 0);
-  const double common =
-      block_reduce (strided_sum (energies, common_from, 0, threadIdx.x, NSR_THREADS), Plus ());
-#pragma unroll
-  for (unsigned item = 0; item < ITEMS; item++) {
-    const int segment = own_segment (item);
-    const int to = segment - lane;
-    const int from = to + WAVE_SIZE - count;
-    if (to >= energies.to)
-      break;
-    const double shared = strided_sum (energies, from, common_from, lane, WAVE_SIZE) +
-                          strided_sum (energies, greater (from, 0), to, lane, WAVE_SIZE);
-    const double oldest = energies (segment - count);
-    sums[item] += common + shared + oldest +
-                  group_sum_around (shared + energies (segment), shared + oldest, WAVE_SIZE);
-  }
-}
-
-/* In the loudest channel. Either is NaN or infinity if a sample that it takes in is. */
-struct Bounds {
-  double core;  /* of every window that ends in the segment */
-  double lower; /* of the last of them */
-  double upper; /* of all */
-};
-
-template <unsigned ITEMS>
-DEVICE void
-block_bound_windows (const NsrJob &job, const Tile &tile, Bounds (&bounds)[ITEMS])
-{
-#pragma unroll
-  for (Bounds &bound : bounds)
-    bound = {0, 0, has_stored_energies (job) ? 0 : infinity ()};
-  if (!has_stored_energies (job))
-    return;
-
-  for (unsigned channel = 0; channel < job.channels; channel++) {
-    const StoredEnergies energies = stored_energies (job, tile, channel);
-    double own[ITEMS], fringes[ITEMS], cores[ITEMS] = {};
-#pragma unroll
-    for (unsigned item = 0; item < ITEMS; item++) {
-      own[item] = energies (own_segment (item));
-      fringes[item] = fringe_energy (job, energies, own_segment (item));
-    }
-    block_add_preceding (energies, core_segments (job), cores);
-#pragma unroll
-    for (unsigned item = 0; item < ITEMS; item++) {
-      const double lower = cores[item] + own[item];
-      Bounds &bound = bounds[item];
-      bound.core = louder (bound.core, cores[item] * (1 - ROUNDING));
-      bound.lower = louder (bound.lower, lower * (1 - ROUNDING));
-      bound.upper = louder (bound.upper, (lower + fringes[item]) * (1 + ROUNDING));
-    }
-  }
+  return passed;
 }

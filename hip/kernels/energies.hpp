@@ -1,12 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The one pass over the audio, which reduces each segment of each channel to its energy.
  *
- * A segment is read as rows of `channels * lanes` vectors, with a thread for each column. A row is
- * whole frames, so each place in a thread's vectors stays in one channel, whatever their number. */
+ * A segment is read as rows of vectors, with a thread for each column. A row is whole frames, so
+ * each place in a thread's vectors stays in one channel, whatever their number. */
 #pragma once
 
-#include "hip/kernels/block.hpp"
-#include "hip/kernels/bounds.hpp"
+#include "hip/kernels/hits.hpp"
 #include "hip/kernels/samples.hpp"
 
 /* Short integers are summed as integers: most GPUs are slow at doubles. */
@@ -14,76 +13,85 @@ template <unsigned BITS, NsrNumber NUMBER> struct SumOf {
   using Type = double;
 };
 template <NsrNumber NUMBER> struct SumOf<8, NUMBER> {
-  using Type = int;
+  using Type = unsigned;
 };
 template <> struct SumOf<16, NSR_SIGNED> {
-  using Type = i64;
+  using Type = u64;
 };
 
-DEVICE void
-add_square (double &sum, u64 raw, NsrEncoding encoding)
-{
-  const double sample = decode (raw, encoding);
-  sum += sample * sample;
-}
-
+/* The squares of two short samples fit in 32 bits, which saves a wide addition. */
 template <class Integer>
 DEVICE void
-add_square (Integer &sum, u64 raw, NsrEncoding encoding)
+add_squares (Integer &sum, u64 raw_a, u64 raw_b, NsrEncoding encoding)
 {
-  const int sample = decode_integer (raw, encoding);
-  sum += (Integer) sample * sample;
+  const unsigned a = decode_integer (raw_a, encoding), b = decode_integer (raw_b, encoding);
+  sum += a * a + b * b;
+}
+
+DEVICE void
+add_squares (double &sum, u64 raw_a, u64 raw_b, NsrEncoding encoding)
+{
+  const double a = decode (raw_a, encoding), b = decode (raw_b, encoding);
+  sum = sum + a * a + b * b;
+}
+
+/* Loads all rows before it uses any, so that the loads are under way together. */
+template <unsigned ROWS, class Sum, unsigned PLACES, class Load>
+DEVICE void
+add_rows (Sum (&sums)[PLACES], NsrEncoding encoding, Load load)
+{
+  decltype (load (0)) rows[ROWS];
+#pragma unroll
+  for (unsigned row = 0; row < ROWS; row++)
+    rows[row] = load (row);
+#pragma unroll
+  for (unsigned row = 0; row < ROWS; row += 2) {
+#pragma unroll
+    for (unsigned i = 0; i < PLACES; i++)
+      add_squares (sums[i], vector_sample (rows[row], i),
+                   row + 1 < ROWS ? vector_sample (rows[row + 1], i) : raw_silence (encoding),
+                   encoding);
+  }
 }
 
 /* Adds the squares in one column of a segment to `sums`, place by place. */
-template <unsigned SIZE, class Sum>
+template <unsigned SIZE, class Sum, unsigned PLACES>
 DEVICE void
 sum_column (const NsrJob &job, const Tile &tile, NsrEncoding encoding, unsigned segment,
-            unsigned column, Sum *sums)
+            unsigned column, Sum (&sums)[PLACES])
 {
-  using Samples = Vector<SIZE>;
-  const auto add = [&] (const Samples &vector) {
-#pragma unroll
-    for (unsigned i = 0; i < Samples::SAMPLES; i++)
-      add_square (sums[i], vector_sample (vector, i), encoding);
+  constexpr int BYTES = Vector<SIZE>::BYTES;
+  const int frame_size = job.channels * SIZE;
+  const int step = (job.channels << job.lane_shift) * BYTES;
+  const int end = segment_end (job, tile, segment) * frame_size;
+  const int clip_end = (tile.frames + lesser<int> (tile.after, 2 * sizeof (Quad))) * frame_size;
+  int offset = (segment << job.segment_shift) * frame_size + column * BYTES;
+
+  const auto address = [&] (unsigned row) {
+    return tile.data + offset + (u64) row * (unsigned) step;
   };
+  const auto load_aligned = [&] (unsigned row) {
+    return load_aligned_vector<SIZE> (address (row));
+  };
+  const auto load_skewed = [&] (unsigned row) { return load_skewed_vector<SIZE> (address (row)); };
+  const int reach = (NSR_THREAD_ROWS - 1) * step + BYTES;
+  const int skewed_end = lesser<int> (end, clip_end - sizeof (Quad));
 
-  const unsigned frame_size = job.channels * SIZE;
-  const unsigned step = job.channels * job.lanes * Samples::BYTES;
-  const unsigned segment_size = frame_size << job.segment_shift;
-  const u64 start = segment_start (job, tile, segment);
-  const unsigned char *data = tile.data + start * frame_size;
-  const unsigned remaining = lesser<u64> ((tile.length - start) * frame_size, 2 * segment_size);
-  /* A skewed load must not reach past the clip's last byte. */
-  const unsigned margin = Samples::BYTES + ((u64) data % 4 ? 3 : 0);
-  const unsigned end = lesser (segment_size, remaining + 1 - lesser (remaining + 1, margin));
-
-  unsigned offset = column * Samples::BYTES;
-  if (Samples::BYTES == sizeof (Quad) && (u64) data % sizeof (Quad) == 0) {
-    for (; offset + 7 * step < end; offset += 8 * step) {
-      Samples rows[8];
-#pragma unroll
-      for (unsigned row = 0; row < 8; row++)
-        rows[row] = load_aligned_vector<SIZE> (data + (offset + row * step));
-#pragma unroll
-      for (const Samples &row : rows)
-        add (row);
-    }
-  }
-  for (; offset + 3 * step < end; offset += 4 * step) {
-    Samples rows[4];
-#pragma unroll
-    for (unsigned row = 0; row < 4; row++)
-      rows[row] = load_skewed_vector<SIZE> (data + (offset + row * step));
-#pragma unroll
-    for (const Samples &row : rows)
-      add (row);
+  if (BYTES == sizeof (Quad) && (u64) tile.data % sizeof (Quad) == 0) {
+#pragma unroll 1
+    for (; offset + reach <= end; offset += NSR_THREAD_ROWS * step)
+      add_rows<NSR_THREAD_ROWS> (sums, encoding, load_aligned);
   }
 #pragma unroll 1
+  for (; offset + reach <= skewed_end; offset += NSR_THREAD_ROWS * step)
+    add_rows<NSR_THREAD_ROWS> (sums, encoding, load_skewed);
+#pragma unroll 1
   for (; offset < end; offset += step)
-    add (load_skewed_vector<SIZE> (data + offset));
-  if (offset < lesser (segment_size, remaining))
-    add (load_partial_vector<SIZE> (data + offset, remaining - offset, encoding));
+    add_rows<1> (sums, encoding, [&] (unsigned row) {
+      return offset + BYTES <= skewed_end
+                 ? load_skewed (row)
+                 : load_partial_vector<SIZE> (address (row), end - offset, encoding);
+    });
 }
 
 /* Trades sums among the threads of a segment, so that all of a thread's are of one channel. */
@@ -96,63 +104,72 @@ block_sort_by_channel (const NsrJob &job, unsigned column, bool active, Sum (&su
   for (unsigned i = 0; i < PLACES; i++)
     traded[i][threadIdx.x] = sums[i];
   __syncthreads ();
-  if (!active)
-    return;
+  const unsigned channel = column >> job.lane_shift, lane = column - (channel << job.lane_shift);
 #pragma unroll
   for (unsigned i = 0; i < PLACES; i++) {
-    const unsigned sample = (column % job.lanes * PLACES + i) * job.channels + column / job.lanes;
-    sums[i] = traded[sample % PLACES][threadIdx.x - column + sample / PLACES];
+    const unsigned sample = (lane * PLACES + i) * job.channels + channel;
+    sums[i] = active ? traded[sample % PLACES][threadIdx.x - column + sample / PLACES] : 0;
   }
+  __syncthreads ();
 }
 
 /* With a limit, it also notes segments that alone make a hit, and passes over tiles that no window
  * beyond such hits reaches into. */
 template <unsigned SIZE, unsigned BITS, NsrNumber NUMBER>
 DEVICE void
-store_energies (const NsrJob &job)
+store_energies (const NsrJob &job, const Tile &tile)
 {
   using Sum = typename SumOf<BITS, NUMBER>::Type;
   constexpr NsrEncoding encoding = {SIZE, BITS, NUMBER};
-  Tile tile;
-  if (!locate_tile (job, tile) || tile.segments == 0)
-    return;
-
-  KnownHits known = {};
-  if (job.limit > 0) {
-    known = block_broadcast ([&] { return known_hits (tile); });
-    const u64 last_reader = segment_start (job, tile, tile.segments) + job.window;
-    if (surrounds (known, segment_start (job, tile, 0), last_reader + (2U << job.segment_shift)))
+  __shared__ ClipHits known;
+  __shared__ TileHits found;
+  const bool limited = job.limit > 0;
+  if (limited) {
+    if (threadIdx.x == 0) {
+      known = load_clip_hits (tile);
+      found = {};
+    }
+    __syncthreads ();
+    if (surround (known, tile, 0, tile.frames + job.window + (2U << job.segment_shift)))
       return;
   }
 
-  const unsigned columns = job.channels * job.lanes;
-  const unsigned segment = threadIdx.x / columns;
-  const unsigned column = threadIdx.x % columns;
-  const bool active = segment < tile.segments;
-  Sum sums[Vector<SIZE>::SAMPLES] = {};
-  if (active)
-    sum_column<SIZE> (job, tile, encoding, segment, column, sums);
-  if (job.channels > 1)
-    block_sort_by_channel (job, column, active, sums);
+  const unsigned columns = job.channels << job.lane_shift;
+  const unsigned slots = NSR_THREADS / columns;
+  const unsigned slot = threadIdx.x / columns, column = threadIdx.x % columns;
+  const unsigned lanes = 1U << job.lane_shift;
+  double *energies = tile.energies + (column >> job.lane_shift) * job.pitch;
+#pragma unroll 1
+  for (unsigned first = 0; first < tile.segments; first += slots) {
+    const unsigned segment = first + slot;
+    const bool active = slot < slots && segment < tile.segments;
+    Sum sums[Vector<SIZE>::SAMPLES] = {};
+    if (active)
+      sum_column<SIZE> (job, tile, encoding, segment, column, sums);
+    if (job.channels > 1)
+      block_sort_by_channel (job, column, active, sums);
 
-  Sum total = 0;
+    Sum total = 0;
 #pragma unroll
-  for (const Sum sum : sums)
-    total += sum;
-  const double energy = group_reduce (total, job.lanes, Plus ()) * energy_scale (encoding);
-  if (active && column % job.lanes == 0)
-    tile.energies[column / job.lanes * job.pitch + segment] = energy;
+    for (const Sum sum : sums)
+      total += sum;
+    const double energy = group_reduce (total, lanes, Plus ()) * energy_scale (encoding);
+    if (!active || column & (lanes - 1))
+      continue;
+    energies[segment] = energy;
+    if (limited && surely_below (grade_of (job.limit), grade_of (energy)))
+      include_hits (found, segment_end (job, tile, segment) - 1,
+                    segment_end (job, tile, segment) - 1);
+  }
 
-  if (job.limit > 0) {
-    const bool hit = active && !(energy * (1 - ROUNDING) < job.limit);
-    const unsigned after = block_reduce (hit ? segment + 1 : 0, Greater ());
-    const u64 end = segment_start (job, tile, after);
-    if (after > 0 && threadIdx.x == 0)
-      publish_hits (tile, {end - 1, end}, known);
+  if (limited) {
+    __syncthreads ();
+    if (threadIdx.x == 0)
+      publish_hits (tile, known, found);
   }
 }
 
-/* The loudest channel's energy in each complete cell. */
+/* The loudest channel's energy in each complete cell, with a thread for each. */
 DEVICE void
 store_cell_energies (const NsrJob &job)
 {

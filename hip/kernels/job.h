@@ -8,11 +8,12 @@
 typedef unsigned long long NsrU64;
 
 enum {
-  NSR_THREADS = 256,       /* in every thread block */
-  NSR_MAX_SEGMENT = 256,   /* frames */
-  NSR_MIN_STORED = 16,     /* frames in the shortest segment whose energy is stored */
-  NSR_LANE_FRAMES = 8,     /* frames of a segment whose windows one lane sums */
-  NSR_THREAD_SEGMENTS = 4, /* the most segments whose windows one thread bounds */
+  NSR_THREADS = 256,      /* in every thread block */
+  NSR_MAX_SEGMENT = 256,  /* frames */
+  NSR_MIN_STORED = 16,    /* frames in the shortest segment whose energy is stored */
+  NSR_THREAD_ROWS = 4,    /* loads that a thread of the energy kernels has under way */
+  NSR_LANE_FRAMES = 8,    /* frames of a segment whose windows one lane sums */
+  NSR_MAX_ENTRIES = 1024, /* segments times channels in a tile that is searched */
 };
 
 /* The samples that a thread of the energy kernels loads at once: 16 bytes, or 12. */
@@ -42,8 +43,14 @@ typedef struct {
   NsrNumber number;
 } NsrEncoding;
 
-/* What tiles have found in a clip. Findings only grow, from zero, to which the last tile of
- * nsr_spans returns them. */
+/* Both at once only if no clip has more than one tile that holds frames. */
+enum {
+  NSR_GOAL_PEAK = 1,
+  NSR_GOAL_SPANS = 2,
+};
+
+/* What tiles have found in a clip. Findings only grow, from zero, to which writing the
+ * clip's span returns them. */
 typedef struct {
   NsrU64 peak;      /* the bits of an energy */
   NsrU64 not_first; /* the complement of the first hit */
@@ -102,5 +109,6 @@ typedef struct {
   unsigned tiles;
   unsigned first_column; /* added to blockIdx.x */
   unsigned pass_shift;   /* gridDim.y is 2 to this power */
-  unsigned lanes;        /* that share a segment of a channel: a power of two, at most 32 */
+  unsigned lane_shift;   /* 2 to this power of lanes, at most 32, share a segment of a channel */
+  unsigned goals;        /* of nsr_search */
 } NsrJob;

@@ -54,17 +54,15 @@ template <unsigned SIZE> struct Vector {
   unsigned words[WORDS];
 };
 
-struct alignas (16) Quad {
-  unsigned words[4];
-};
-
 template <unsigned SIZE>
 DEVICE u64
 vector_sample (const Vector<SIZE> &vector, unsigned index)
 {
   const unsigned word = index * SIZE / 4;
-  const u64 next = word + 1 < vector.WORDS ? vector.words[word + 1] : 0;
-  return (next << 32 | vector.words[word]) >> (index * SIZE % 4 * 8);
+  const unsigned skew = index * SIZE % 4;
+  if (skew + SIZE <= 4)
+    return vector.words[word] >> skew * 8;
+  return ((u64) vector.words[word + 1] << 32 | vector.words[word]) >> skew * 8;
 }
 
 /* One load, from a multiple of 16. */
@@ -72,7 +70,7 @@ template <unsigned SIZE>
 DEVICE Vector<SIZE>
 load_aligned_vector (const unsigned char *address)
 {
-  const Quad quad = *(const Quad *) address;
+  const Quad quad = load_once ((const Quad *) address);
   Vector<SIZE> vector;
 #pragma unroll
   for (unsigned i = 0; i < vector.WORDS; i++)
@@ -80,19 +78,30 @@ load_aligned_vector (const unsigned char *address)
   return vector;
 }
 
-/* Reads every aligned word that holds part of the vector. */
+/* Reads each multiple of 16 bytes that holds part of the vector. */
 template <unsigned SIZE>
 DEVICE Vector<SIZE>
 load_skewed_vector (const unsigned char *address)
 {
-  const unsigned skew = (u64) address % 4;
-  const unsigned *words = (const unsigned *) (address - skew);
+  const unsigned skew = (u64) address % sizeof (Quad);
+  const Quad *quads = (const Quad *) (address - skew);
+  const Quad low = load_once (quads);
+  const Quad high = load_once (quads + (skew + Vector<SIZE>::BYTES > sizeof (Quad)));
+  unsigned words[8];
+#pragma unroll
+  for (unsigned i = 0; i < 8; i++)
+    words[i] = i < 4 ? low.words[i] : high.words[i - 4];
+#pragma unroll
+  for (unsigned i = 0; i < 6; i++)
+    words[i] = skew & 8 ? words[i + 2] : words[i];
+#pragma unroll
+  for (unsigned i = 0; i < 5; i++)
+    words[i] = skew & 4 ? words[i + 1] : words[i];
+
   Vector<SIZE> vector;
 #pragma unroll
-  for (unsigned i = 0; i < vector.WORDS; i++) {
-    const u64 next = i + 1 < vector.WORDS || skew ? words[i + 1] : 0;
-    vector.words[i] = (next << 32 | words[i]) >> (skew * 8 % 32);
-  }
+  for (unsigned i = 0; i < vector.WORDS; i++)
+    vector.words[i] = ((u64) words[i + 1] << 32 | words[i]) >> (skew * 8 % 32);
   return vector;
 }
 
@@ -110,74 +119,83 @@ load_partial_vector (const unsigned char *address, unsigned bytes, NsrEncoding e
 
 /* ---- One channel of consecutive frames, for an encoding known at run time ---- */
 
-/* Frames `from` to `to` of a lane's NSR_LANE_FRAMES exist; the others are silence. */
 struct Strand {
-  const unsigned char *address; /* of frame 0 */
+  const unsigned char *address; /* of the first of NSR_LANE_FRAMES */
   unsigned step;
-  unsigned from;
-  unsigned to;
+  unsigned present; /* a bit for each; the others are silence */
 };
 
-using RawSamples = u64[NSR_LANE_FRAMES];
 using LaneValues = double[NSR_LANE_FRAMES];
 
-template <class Unit>
-DEVICE void
-load_units (Strand strand, unsigned silence, RawSamples &raw)
+/* A bit for each of a lane's frames from `from` to `to`. */
+DEVICE unsigned
+lane_frames (int from, int to)
 {
-#pragma unroll
-  for (unsigned i = 0; i < NSR_LANE_FRAMES; i++) {
-    const bool exists = i >= strand.from && i < strand.to;
-    raw[i] = exists ? *(const Unit *) (strand.address + (u64) i * strand.step) : silence;
-  }
+  const auto below = [] (int end) {
+    return (1U << lesser<int> (greater (end, 0), NSR_LANE_FRAMES)) - 1;
+  };
+  return below (to) & ~below (from);
 }
 
+template <class Unit>
+DEVICE Unit
+load_unit (Strand strand, unsigned frame, Unit silence = 0)
+{
+  return strand.present >> frame & 1 ? *(const Unit *) (strand.address + (u64) frame * strand.step)
+                                     : silence;
+}
+
+template <class Unit, class Raw>
 DEVICE void
-load_strand (Strand strand, NsrEncoding encoding, RawSamples &raw)
+load_units (Strand strand, Raw (&raw)[NSR_LANE_FRAMES], Unit silence = 0)
+{
+#pragma unroll
+  for (unsigned i = 0; i < NSR_LANE_FRAMES; i++)
+    raw[i] = load_unit (strand, i, silence);
+}
+
+/* `Raw` has eight bytes if the samples do, and otherwise four. */
+template <class Raw>
+DEVICE void
+load_strand (Strand strand, NsrEncoding encoding, Raw (&raw)[NSR_LANE_FRAMES])
 {
   const unsigned size = encoding.size;
   const bool aligned = ((u64) strand.address & (size - 1)) == 0;
-  if (size == 4 && aligned) {
-    load_units<unsigned> (strand, 0, raw);
+  if (size == sizeof (Raw) && aligned) {
+    load_units<Raw> (strand, raw);
   } else if (size == 2 && aligned) {
-    load_units<unsigned short> (strand, 0, raw);
-  } else if (size == 8 && aligned) {
-    load_units<u64> (strand, 0, raw);
+    load_units<unsigned short> (strand, raw);
   } else {
     strand.address += size - 1;
-    load_units<unsigned char> (strand, raw_silence (encoding), raw);
+    load_units<unsigned char> (strand, raw, raw_silence (encoding));
 #pragma unroll 1
     for (unsigned byte = 1; byte < size; byte++) {
       strand.address--;
 #pragma unroll
-      for (unsigned i = 0; i < NSR_LANE_FRAMES; i++) {
-        const bool exists = i >= strand.from && i < strand.to;
-        raw[i] = raw[i] << 8 | (exists ? strand.address[(u64) i * strand.step] : 0);
-      }
+      for (unsigned i = 0; i < NSR_LANE_FRAMES; i++)
+        raw[i] = raw[i] << 8 | load_unit<unsigned char> (strand, i);
     }
   }
 }
 
+template <class Raw>
 DEVICE void
-square_each (const RawSamples &raw, NsrEncoding encoding, LaneValues &squares)
+decode_each (const Raw (&raw)[NSR_LANE_FRAMES], NsrEncoding encoding, LaneValues &samples)
 {
 #pragma unroll
-  for (unsigned i = 0; i < NSR_LANE_FRAMES; i++) {
-    const double sample = decode (raw[i], encoding);
-    squares[i] = sample * sample;
-  }
+  for (unsigned i = 0; i < NSR_LANE_FRAMES; i++)
+    samples[i] = decode (raw[i], encoding);
 }
 
-/* The squares before scaling. Each branch leaves the compiler one way to decode. */
+/* Each branch leaves the compiler one way to decode. */
+template <class Raw>
 DEVICE void
-square_samples (const RawSamples &raw, NsrEncoding encoding, LaneValues &squares)
+decode_strand (const Raw (&raw)[NSR_LANE_FRAMES], NsrEncoding encoding, LaneValues &samples)
 {
   if (encoding.number != NSR_FLOATING)
-    square_each (raw, encoding, squares);
-  else if (encoding.size == 4)
-    square_each (raw, {4, 32, NSR_FLOATING}, squares);
+    decode_each (raw, encoding, samples);
   else if (encoding.size == 2)
-    square_each (raw, {2, 16, NSR_FLOATING}, squares);
+    decode_each (raw, {2, 16, NSR_FLOATING}, samples);
   else
-    square_each (raw, {8, 64, NSR_FLOATING}, squares);
+    decode_each (raw, {sizeof (Raw), 8 * sizeof (Raw), NSR_FLOATING}, samples);
 }

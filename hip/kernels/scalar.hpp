@@ -18,6 +18,18 @@ greater (T a, T b)
   return b > a ? b : a;
 }
 
+DEVICE unsigned
+lowest_bit (unsigned bits)
+{
+  return __ffs (bits) - 1;
+}
+
+DEVICE unsigned
+highest_bit (unsigned bits)
+{
+  return 31 - __clz (bits);
+}
+
 template <class To, class From>
 DEVICE To
 bit_cast (From from)
@@ -45,6 +57,23 @@ DEVICE double
 louder (double a, double b)
 {
   return bit_cast<double> (greater (bit_cast<u64> (a), bit_cast<u64> (b)));
+}
+
+/* An energy cut to six digits: the upper half of its bits. NaN counts as infinity. */
+using Grade = unsigned;
+constexpr Grade INFINITE_GRADE = 0x7ff00000;
+
+DEVICE Grade
+grade_of (double energy)
+{
+  return lesser<Grade> (bit_cast<u64> (energy) >> 32, INFINITE_GRADE);
+}
+
+/* Whether one energy is below another, in whatever order either is summed. */
+DEVICE bool
+surely_below (Grade a, Grade b)
+{
+  return a + 1 < b;
 }
 
 /* Reads what other thread blocks may be raising meanwhile. */

@@ -1,211 +1,176 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The searches of a tile: for the peak, for a clip's first and last hit, and for runs of hits.
- * Tiles share what they find only to save work, so results do not depend on their order. */
+/* The search of a tile for its clip's peak, and for its first and last hit. Tiles share what they
+ * find only to save work, so results do not depend on their order. */
 #pragma once
 
 #include "hip/kernels/windows.hpp"
-#include "nsr/limit.h"
 
-/* Raises the clip's peak to the tile's highest finite window. */
+constexpr unsigned LOOKS = 3;
+
+/* In shared memory. */
+struct Search {
+  Bounds bounds;
+  SegmentQueue queue;
+  Grade least_peak;
+  u64 peak;
+  ClipHits known;
+  TileHits found;
+};
+
+/* Queues the segments that could hold the clip's peak. A window is left out of the peak if it is
+ * not finite, which only its upper bound can rule out. */
 DEVICE void
-search_peak (const NsrJob &job, const Tile &tile)
+block_select_for_peak (const NsrJob &job, const Tile &tile, Search &search, bool compare_notes)
 {
-  Bounds bounds[NSR_THREAD_SEGMENTS];
-  block_bound_windows (job, tile, bounds);
-  double peak = 0;
+  const Bounds &bounds = search.bounds;
+  Grade least = 0;
+  if (threadIdx.x * SHARE < tile.segments) {
 #pragma unroll
-  for (unsigned item = 0; item < NSR_THREAD_SEGMENTS; item++)
-    if (own_segment (item) < (int) tile.segments && bounds[item].upper < infinity ())
-      peak = greater (peak, bounds[item].lower);
+    for (unsigned i = 0, segment = threadIdx.x * SHARE; i < SHARE; i++, segment++)
+      least = greater (least, bounds.upper[segment] < INFINITE_GRADE ? bounds.lower[segment] : 0);
+  }
+  if (least > 0)
+    atomicMax (&search.least_peak, least - 1);
+  __syncthreads ();
 
-  u64 *const published = &tile.findings->peak;
-  const u64 least = block_reduce (bit_cast<u64> (peak), Greater ());
-  peak = bit_cast<double> (
-      block_broadcast ([&] { return greater (least, atomicMax (published, least)); }));
+  /* A quiet tile that is ahead of the loud ones finds all its segments worth summing. So it looks
+   * again, to let them catch up. */
+#pragma unroll 1
+  for (unsigned look = 1;; look++) {
+    if (compare_notes) {
+      if (threadIdx.x == 0) {
+        const u64 own = (u64) search.least_peak << 32;
+        search.least_peak = greater (own, atomicMax (&tile.findings->peak, own)) >> 32;
+        search.queue.count = 0;
+      }
+      __syncthreads ();
+    }
+    const Grade floor = search.least_peak;
+    block_queue_segments (search.queue, tile, [&] (unsigned segment) {
+      return bounds.upper[segment] > 0 && !surely_below (bounds.upper[segment], floor);
+    });
+    if (!compare_notes || look == LOOKS || search.queue.count << job.lane_shift <= 2 * NSR_THREADS)
+      return;
+    __syncthreads ();
+  }
+}
 
-  bool unsettled[NSR_THREAD_SEGMENTS];
-#pragma unroll
-  for (unsigned item = 0; item < NSR_THREAD_SEGMENTS; item++)
-    unsettled[item] = own_segment (item) < (int) tile.segments && !(bounds[item].upper <= peak);
+/* The tile's segments that could hold a hit beyond known ones. */
+struct OuterSegments {
+  unsigned front_end;
+  unsigned back_start;
 
+  __device__ bool have (unsigned segment) const
+  {
+    return segment < front_end || segment >= back_start;
+  }
+};
+
+DEVICE OuterSegments
+outer_segments (const NsrJob &job, const Tile &tile, ClipHits hits)
+{
+  const auto within_tile = [&] (u64 frame) -> unsigned {
+    return lesser<u64> (frame - lesser (frame, tile.start), tile.frames);
+  };
+  const unsigned end = within_tile (hits.end);
+  return {(within_tile (hits.first) + (1U << job.segment_shift) - 1) >> job.segment_shift,
+          end == tile.frames ? tile.segments : end >> job.segment_shift};
+}
+
+/* Notes the hits that bounds prove, and queues the segments that could hold a hit beyond them.
+ * Where the hits known beforehand surround a segment, its energies may never have been stored. */
+DEVICE void
+block_select_for_ends (const NsrJob &job, const Tile &tile, Search &search, Grade limit)
+{
+  const Bounds &bounds = search.bounds;
+  OuterSegments outer = outer_segments (job, tile, search.known);
+  const unsigned sure = own_segments_where (tile, [&] (unsigned segment) {
+    return surely_below (limit, bounds.lower[segment]) && outer.have (segment);
+  });
+  if (sure)
+    include_hits (search.found,
+                  segment_end (job, tile, threadIdx.x * SHARE + lowest_bit (sure)) - 1,
+                  segment_end (job, tile, threadIdx.x * SHARE + highest_bit (sure)) - 1);
+  __syncthreads ();
+
+  outer = outer_segments (job, tile, widen (search.known, tile, search.found));
+  block_queue_segments (search.queue, tile, [&] (unsigned segment) {
+    return !surely_below (bounds.upper[segment], limit) && outer.have (segment);
+  });
+}
+
+/* One goal. Both share the code that sums windows, which is most of the kernel. */
+DEVICE void
+block_pursue (const NsrJob &job, const Tile &tile, Search &search, bool for_peak)
+{
+  const double limit = job.limit > 0
+                           ? job.limit
+                           : NSR_LIMIT (bit_cast<double> (search.peak) * job.ratio, job.window);
+  /* Looking at what other tiles found pays where it can save a tile several rounds. */
+  const bool compare_notes =
+      job.goals == NSR_GOAL_PEAK && job.tile_segments << job.lane_shift > NSR_THREADS;
+  if (for_peak)
+    block_select_for_peak (job, tile, search, compare_notes);
+  else
+    block_select_for_ends (job, tile, search, grade_of (limit));
+
+  Grade floor = for_peak ? search.least_peak : grade_of (limit);
   double highest = 0;
   block_visit_windows (
-      job, tile, unsettled, [&] (unsigned) { return peak; },
-      [&] (unsigned, double level) {
-        if (level > highest && level < infinity ())
-          highest = level;
-      },
-      [&] (unsigned) {
-        if (wave_any (highest > peak)) {
-          peak = greater (peak, group_reduce (highest, WAVE_SIZE, Greater ()));
-          if (wave_lane () == 0)
-            atomicMax (published, bit_cast<u64> (peak));
-        }
-        peak = greater (peak, bit_cast<double> (load_current (published)));
-      });
-}
-
-/* Hits as frames from a tile's start, in a form that Greater combines. Zero is none. */
-struct HitRange {
-  unsigned not_first;
-  unsigned end;
-};
-
-DEVICE void
-include_hit (HitRange &range, unsigned frame)
-{
-  range = {greater (range.not_first, ~frame), greater (range.end, frame + 1)};
-}
-
-struct Widest {
-  __device__ u64 operator() (u64 a, u64 b) const
-  {
-    const HitRange first = bit_cast<HitRange> (a), second = bit_cast<HitRange> (b);
-    return bit_cast<u64> (
-        HitRange{greater (first.not_first, second.not_first), greater (first.end, second.end)});
-  }
-};
-
-/* Widens `hits` by the ranges of all threads. */
-DEVICE KnownHits
-block_widen (KnownHits hits, u64 tile_start, HitRange own)
-{
-  const HitRange all = bit_cast<HitRange> (block_reduce (bit_cast<u64> (own), Widest ()));
-  if (all.end == 0)
-    return hits;
-  return {lesser (hits.first, tile_start + ~all.not_first),
-          greater (hits.end, tile_start + all.end)};
-}
-
-/* Widens the clip's known hits by those of the tile. */
-DEVICE void
-search_ends (const NsrJob &job, const Tile &tile)
-{
-  struct Progress {
-    KnownHits hits;
-    double peak;
-  };
-  const Progress known = block_broadcast ([&] {
-    return Progress{known_hits (tile), bit_cast<double> (load_current (&tile.findings->peak))};
-  });
-  const u64 start = segment_start (job, tile, 0);
-  if (surrounds (known.hits, start, segment_start (job, tile, tile.segments)))
-    return;
-  const double limit = job.limit > 0 ? job.limit : NSR_LIMIT (known.peak * job.ratio, job.window);
-
-  Bounds bounds[NSR_THREAD_SEGMENTS];
-  block_bound_windows (job, tile, bounds);
-  const auto matters = [&] (unsigned item, KnownHits hits) {
-    const unsigned segment = own_segment (item);
-    return segment < tile.segments && !surrounds (hits, segment_start (job, tile, segment),
-                                                  segment_start (job, tile, segment + 1));
-  };
-
-  /* Where the known hits surround a segment, its energies may never have been stored. */
-  HitRange found = {};
+      job, tile, search.bounds, search.queue, [&] (unsigned) { return floor; },
+      [&] (const Part &part, unsigned frames) {
+        if (!for_peak)
+          return include_hits (search.found, part, frames, limit);
+        if (compare_notes)
+          floor = greater<Grade> (floor, load_current (&tile.findings->peak) >> 32);
 #pragma unroll
-  for (unsigned item = 0; item < NSR_THREAD_SEGMENTS; item++)
-    if (matters (item, known.hits) && !(bounds[item].lower < limit))
-      include_hit (found, segment_start (job, tile, own_segment (item) + 1) - 1 - start);
-  KnownHits hits = block_widen (known.hits, start, found);
-
-  bool unsettled[NSR_THREAD_SEGMENTS];
-#pragma unroll
-  for (unsigned item = 0; item < NSR_THREAD_SEGMENTS; item++)
-    unsettled[item] = matters (item, hits) && !(bounds[item].upper < limit);
-  block_visit_windows (
-      job, tile, unsettled, [&] (unsigned) { return limit; },
-      [&] (unsigned frame, double level) {
-        if (!(level < limit))
-          include_hit (found, frame);
-      },
-      [] (unsigned) {});
-  hits = block_widen (hits, start, found);
-  if (threadIdx.x == 0)
-    publish_hits (tile, hits, known.hits);
-}
-
-/* The clip's last tile to finish writes its span, and clears the findings for the next batch. */
-DEVICE void
-finish_clip (const NsrJob &job, const Tile &tile)
-{
-  NsrFindings *findings = tile.findings;
-  __threadfence ();
-  if (atomicAdd (&findings->tiles_done, 1ULL) + 1 < tile.siblings)
-    return;
-  __threadfence ();
-  const KnownHits hits = known_hits (tile);
-  const u64 begin = hits.end ? NSR_COVER_START (hits.first, job.window) : 0;
-  job.spans[2 * (u64) tile.clip] = begin;
-  job.spans[2 * (u64) tile.clip + 1] = hits.end - begin;
-  *findings = {};
-}
-
-DEVICE double
-segment_limit (const NsrJob &job, const Tile &tile, unsigned segment)
-{
-  if (job.limit > 0)
-    return job.limit;
-  const u64 cell = segment_start (job, tile, segment) >> job.cell_shift;
-  return job.cell_limits[cell - (job.from >> job.cell_shift)];
-}
-
-/* Writes the runs that the hits of each thread's segment make. No segment is longer than the
- * reach, so its own hits are always in one run. */
-DEVICE void
-block_store_runs (const NsrJob &job, const Tile &tile, HitRange own)
-{
-  const unsigned first = ~own.not_first;
-  const Scan<unsigned> ends = block_scan (own.end, Greater ());
-  const bool opens = own.end > 0 && (ends.earlier == 0 || first + 1 - ends.earlier > job.reach);
-  const Scan<unsigned> opened = block_scan (opens ? 1U : 0U, Plus ());
-
-  NsrRun *runs = job.runs + (u64) tile.position * job.tile_segments;
-  if (opens)
-    runs[opened.earlier].first = first;
-  if (opens && opened.earlier > 0)
-    runs[opened.earlier - 1].last = ends.earlier - 1;
-  if (threadIdx.x == 0 && opened.total > 0)
-    runs[opened.total - 1].last = ends.total - 1;
-  if (threadIdx.x == 0)
-    job.run_counts[tile.position] = opened.total;
-}
-
-/* Finds the runs of hits in a tile of at most one segment a thread. */
-DEVICE void
-search_runs (const NsrJob &job, const Tile &tile)
-{
-  __shared__ double limits[NSR_THREADS];
-  __shared__ HitRange ranges[NSR_THREADS];
-  const unsigned own = threadIdx.x;
-  const bool active = own < tile.segments;
-  const double limit = active ? segment_limit (job, tile, own) : 0;
-  Bounds bounds[1];
-  block_bound_windows (job, tile, bounds);
-
-  const u64 start = segment_start (job, tile, 0);
-  const bool all_hit = active && !(bounds[0].core < limit);
-  limits[own] = limit;
-  ranges[own] = {};
-  if (all_hit) {
-    include_hit (ranges[own], greater (job.from, segment_start (job, tile, own)) - start);
-    include_hit (ranges[own], segment_start (job, tile, own + 1) - 1 - start);
-  }
-
-  const bool unsettled[1] = {active && !all_hit && !(bounds[0].upper < limit)};
-  HitRange found = {};
-  block_visit_windows (
-      job, tile, unsettled, [&] (unsigned segment) { return limits[segment]; },
-      [&] (unsigned frame, double level) {
-        if (!(level < limits[frame >> job.segment_shift]))
-          include_hit (found, frame);
-      },
-      [&] (unsigned segment) {
-        found = bit_cast<HitRange> (group_reduce (bit_cast<u64> (found), job.lanes, Widest ()));
-        if (found.end > 0 && threadIdx.x % job.lanes == 0)
-          ranges[segment] = found;
-        found = {};
+        for (unsigned i = 0; i < NSR_LANE_FRAMES; i++)
+          if (frames >> i & 1 && part.levels[i] > highest && part.levels[i] < infinity ())
+            highest = part.levels[i];
       });
+  if (!for_peak)
+    return;
+
+  if (wave_any (highest > 0)) {
+    highest = group_reduce (highest, WAVE_SIZE, Greater ());
+    if (wave_lane () == 0)
+      atomicMax (&search.peak, bit_cast<u64> (highest));
+  }
+  if (threadIdx.x == 0)
+    search.queue.count = 0;
   __syncthreads ();
-  block_store_runs (job, tile, ranges[own]);
+}
+
+DEVICE void
+search_tile (const NsrJob &job, const Tile &tile)
+{
+  __shared__ Search search;
+  const bool follows_a_kernel = job.goals == NSR_GOAL_SPANS;
+  if (threadIdx.x == 0) {
+    search.queue.count = search.least_peak = 0;
+    search.found = {};
+    search.peak = follows_a_kernel ? load_current (&tile.findings->peak) : 0;
+    search.known = follows_a_kernel ? load_clip_hits (tile) : ClipHits{~0ULL, 0};
+  }
+  bool needed = tile.frames > 0;
+  if (job.pass_shift) {
+    __syncthreads ();
+    needed = needed && !surround (search.known, tile, 0, tile.frames);
+  }
+
+  if (needed) {
+    block_bound_windows (job, tile, search.bounds);
+#pragma unroll 1
+    for (unsigned goals = job.goals; goals; goals &= goals - 1)
+      block_pursue (job, tile, search, goals & NSR_GOAL_PEAK);
+  }
+
+  if (threadIdx.x != 0)
+    return;
+  if (job.goals == NSR_GOAL_PEAK) {
+    atomicMax (&tile.findings->peak, search.peak);
+  } else {
+    publish_hits (tile, search.known, search.found);
+    finish_clip (job, tile, widen (search.known, tile, search.found));
+  }
 }

@@ -9,16 +9,18 @@
 
 #include "hip/kernels/wave.hpp"
 
+/* Within a tile, frames and segments count from its start, so that 32 bits hold them. */
 struct Tile {
-  const unsigned char *data; /* of the clip */
-  u64 length;                /* of the clip */
-  NsrFindings *findings;     /* of the clip */
   unsigned clip;
   unsigned siblings; /* tile numbers that the clip owns */
-  unsigned position; /* among the clip's tiles */
-  u64 first_segment;
-  unsigned segments; /* 0 in a spare tile */
-  double *energies;  /* of the first segment in the first channel */
+  unsigned position; /* among them */
+  u64 start;         /* in the clip */
+  unsigned frames;   /* 0 in a spare tile */
+  unsigned segments;
+  int before, after; /* frames of the clip around the tile, as far as any window reaches */
+  const unsigned char *data;
+  double *energies; /* of the first channel */
+  NsrFindings *findings;
 };
 
 /* The clip that owns a tile number, where clip i owns those from offsets[i] / tile_frames + i. */
@@ -55,68 +57,51 @@ locate_tile (const NsrJob &job, Tile &tile)
     return false;
 
   const unsigned tile_frames = job.tile_segments << job.segment_shift;
-  u64 offset = 0;
+  u64 offset = 0, length = job.length;
   unsigned first_number = 0;
   if (job.offsets) {
+    AWAIT_PREVIOUS_KERNEL ();
     tile.clip = wave_find_clip (job, number, tile_frames);
     offset = job.offsets[tile.clip];
-    tile.length = job.offsets[tile.clip + 1] - offset;
+    length = job.offsets[tile.clip + 1] - offset;
     first_number = offset / tile_frames + tile.clip;
-    tile.siblings = (offset + tile.length) / tile_frames + tile.clip + 1 - first_number;
+    tile.siblings = (offset + length) / tile_frames + tile.clip + 1 - first_number;
   } else {
-    tile.clip = number / job.tiles_per_clip;
-    offset = tile.clip * job.length;
-    tile.length = job.length;
+    tile.clip = job.clips > 1 ? number / job.tiles_per_clip : 0;
+    offset = tile.clip * length;
     first_number = tile.clip * job.tiles_per_clip;
     tile.siblings = job.tiles_per_clip;
   }
 
-  const unsigned turn = earlier_passes_below (job, first_number + tile.siblings) -
-                        earlier_passes_below (job, first_number) +
-                        ((number - first_number) >> job.pass_shift);
-  tile.position = turn % 2 ? tile.siblings - 1 - turn / 2 : turn / 2;
-  tile.first_segment = (job.from >> job.segment_shift) + (u64) tile.position * job.tile_segments;
-  const u64 segments = (tile.length + (1U << job.segment_shift) - 1) >> job.segment_shift;
-  tile.segments = lesser<u64> (job.tile_segments, segments - lesser (segments, tile.first_segment));
+  tile.position = number - first_number;
+  if (job.pass_shift) {
+    const unsigned turn = earlier_passes_below (job, first_number + tile.siblings) -
+                          earlier_passes_below (job, first_number) +
+                          (tile.position >> job.pass_shift);
+    tile.position = turn % 2 ? tile.siblings - 1 - turn / 2 : turn / 2;
+  }
 
-  const u64 start = job.stride ? tile.clip * job.stride : offset;
-  tile.data = job.data + start * job.channels * job.encoding.size;
+  constexpr u64 FAR = 1 << 24;
+  const u64 first_segment =
+      (job.from >> job.segment_shift) + (u64) tile.position * job.tile_segments;
+  tile.start = first_segment << job.segment_shift;
+  const unsigned remaining = lesser (length - lesser (length, tile.start), FAR);
+  tile.frames = lesser (remaining, tile_frames);
+  tile.segments = (tile.frames + (1U << job.segment_shift) - 1) >> job.segment_shift;
+  tile.before = lesser (tile.start, FAR);
+  tile.after = remaining - tile.frames;
+
+  const u64 clip_start = job.stride ? tile.clip * job.stride : offset;
+  tile.data = job.data + (clip_start + tile.start) * (job.channels * job.encoding.size);
+  tile.energies = job.energies + (offset >> job.segment_shift) + tile.clip + first_segment;
   tile.findings = job.findings + tile.clip;
-  tile.energies = job.energies + (offset >> job.segment_shift) + tile.clip + tile.first_segment;
+  AWAIT_PREVIOUS_KERNEL ();
   return true;
 }
 
-/* The first frame of one of the tile's segments, or the frame after the clip if that is earlier. */
-DEVICE u64
-segment_start (const NsrJob &job, const Tile &tile, unsigned segment)
+/* The frame after one of the tile's segments. */
+DEVICE unsigned
+segment_end (const NsrJob &job, const Tile &tile, unsigned segment)
 {
-  return lesser (tile.length, (tile.first_segment + segment) << job.segment_shift);
-}
-
-/* The hits known in a clip: `first` is one, and `end` is the frame after one. */
-struct KnownHits {
-  u64 first;
-  u64 end;
-};
-
-DEVICE KnownHits
-known_hits (const Tile &tile)
-{
-  return {~load_current (&tile.findings->not_first), load_current (&tile.findings->end)};
-}
-
-/* Whether hits in frames `from` to `to` would leave the clip's span as it is. */
-DEVICE bool
-surrounds (KnownHits hits, u64 from, u64 to)
-{
-  return hits.first <= from && to <= hits.end;
-}
-
-DEVICE void
-publish_hits (const Tile &tile, KnownHits found, KnownHits known)
-{
-  if (found.first < known.first)
-    atomicMax (&tile.findings->not_first, ~found.first);
-  if (found.end > known.end)
-    atomicMax (&tile.findings->end, found.end);
+  return lesser ((segment + 1) << job.segment_shift, tile.frames);
 }

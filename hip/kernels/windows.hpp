@@ -2,141 +2,140 @@
 /* The energy of every window that ends in a segment, for the few that bounds do not settle.
  *
  * In order, such a window is: the end of the tail, which is the segment moved back by a window;
- * the rim and the core; and the start of the segment itself. */
+ * the rim and the core; and the start of the head, which is the segment itself. */
 #pragma once
 
+#include "hip/kernels/block.hpp"
 #include "hip/kernels/bounds.hpp"
+#include "hip/kernels/hits.hpp"
 #include "hip/kernels/samples.hpp"
 
-/* At most `count` frames of one channel, from frame `first`, which may lie before the clip. */
-DEVICE Strand
-strand_at (const NsrJob &job, const Tile &tile, unsigned channel, i64 first, int count)
+using SegmentQueue = BlockQueue<NSR_MAX_ENTRIES>;
+
+template <class Test>
+DEVICE void
+block_queue_segments (SegmentQueue &queue, const Tile &tile, Test test)
 {
-  const unsigned step = job.channels * job.encoding.size;
-  return {tile.data + (first * step + channel * job.encoding.size), step,
-          (unsigned) greater<i64> (-first, 0),
-          (unsigned) greater<i64> (lesser<i64> (count, (i64) tile.length - first), 0)};
+  block_enqueue (queue, threadIdx.x * SHARE, own_segments_where (tile, test));
 }
 
 /* A lane's part of a segment. */
 struct Part {
-  int segment;
-  int offset; /* of its first frame in the segment */
-  int frames; /* 0 in an idle lane */
+  unsigned segment;
+  int offset;        /* of its first frame in the segment */
+  int first;         /* and in the tile */
+  int frames;        /* 0 in an idle lane */
+  LaneValues levels; /* the energy of the loudest channel in the window that ends at each */
 };
 
-/* Raises `levels` to the energies of the lane's windows in one channel. `core` is that channel's
- * stored energy in the segment's core. */
-DEVICE void
-group_raise_levels (const NsrJob &job, const Tile &tile, Part part, unsigned channel, double core,
-                    LaneValues &levels)
+/* At most `count` frames of one channel, from frame `first`, which may lie before the clip. */
+DEVICE Strand
+strand_at (const NsrJob &job, const Tile &tile, unsigned channel, int first, int count)
 {
-  const i64 first = ((tile.first_segment + part.segment) << job.segment_shift) + part.offset;
-  RawSamples raw_head, raw_tail;
-  LaneValues head, tail;
+  const int step = job.channels * job.encoding.size;
+  return {tile.data + channel * job.encoding.size + (i64) first * step, (unsigned) step,
+          lane_frames (-tile.before - first, lesser<int> (count, tile.frames - first))};
+}
 
-  double rim = 0;
-  if (rim_frames (job)) {
-    const i64 rim_first = first - job.window + (1 << job.segment_shift);
-    const int frames = lesser<int> (part.frames, rim_frames (job) - part.offset);
-    load_strand (strand_at (job, tile, channel, rim_first, frames), job.encoding, raw_tail);
-    square_samples (raw_tail, job.encoding, tail);
+/* The lane's share of the rim, before scaling. */
+template <class Raw>
+DEVICE double
+sum_rim (const NsrJob &job, const Tile &tile, NsrEncoding encoding, const Part &part,
+         unsigned channel)
+{
+  const int first = part.first - job.window + (1 << job.segment_shift);
+  const int count = lesser<int> (part.frames, rim_frames (job) - part.offset);
+  Raw raw[NSR_LANE_FRAMES];
+  LaneValues samples;
+  load_strand (strand_at (job, tile, channel, first, count), encoding, raw);
+  decode_strand (raw, encoding, samples);
+  double sum = 0;
 #pragma unroll
-    for (const double square : tail)
-      rim += square;
-  }
+  for (const double sample : samples)
+    sum += sample * sample;
+  return sum;
+}
 
-  load_strand (strand_at (job, tile, channel, first, part.frames), job.encoding, raw_head);
-  load_strand (strand_at (job, tile, channel, first - job.window, part.frames), job.encoding,
+/* Raises the part's levels to the energies of its windows in one channel. */
+template <class Raw>
+DEVICE void
+group_raise_levels (const NsrJob &job, const Tile &tile, NsrEncoding encoding, Part &part,
+                    unsigned channel, double core)
+{
+  const double rim = rim_frames (job) ? sum_rim<Raw> (job, tile, encoding, part, channel) : 0;
+  Raw raw_head[NSR_LANE_FRAMES], raw_tail[NSR_LANE_FRAMES];
+  LaneValues head, tail, ends;
+  load_strand (strand_at (job, tile, channel, part.first, part.frames), encoding, raw_head);
+  load_strand (strand_at (job, tile, channel, part.first - job.window, part.frames), encoding,
                raw_tail);
-  square_samples (raw_head, job.encoding, head);
-  square_samples (raw_tail, job.encoding, tail);
+  decode_strand (raw_tail, encoding, tail);
+  double tail_sum = rim, head_sum = 0;
 #pragma unroll
-  for (unsigned i = 1; i < NSR_LANE_FRAMES; i++) {
-    head[i] += head[i - 1];
-    tail[NSR_LANE_FRAMES - 1 - i] += tail[NSR_LANE_FRAMES - i];
+  for (int i = NSR_LANE_FRAMES - 1; i >= 0; i--) {
+    ends[i] = tail_sum;
+    tail_sum += tail[i] * tail[i];
+  }
+  decode_strand (raw_head, encoding, head);
+#pragma unroll
+  for (int i = 0; i < NSR_LANE_FRAMES; i++) {
+    head_sum += head[i] * head[i];
+    ends[i] += head_sum;
   }
 
-  const double others =
-      rim + group_sum_around (rim + head[NSR_LANE_FRAMES - 1], rim + tail[0], job.lanes);
-  const double scale = energy_scale (job.encoding);
-  const double between = others * scale + core;
+  const double scale = energy_scale (encoding);
+  const double between =
+      group_sum_around (head_sum + rim, tail_sum, 1U << job.lane_shift) * scale + core;
 #pragma unroll
-  for (unsigned i = 0; i < NSR_LANE_FRAMES; i++) {
-    const double ends = i + 1 < NSR_LANE_FRAMES ? head[i] + tail[i + 1] : head[i];
-    levels[i] = louder (levels[i], ends * scale + between);
-  }
+  for (int i = 0; i < NSR_LANE_FRAMES; i++)
+    part.levels[i] = louder (part.levels[i], ends[i] * scale + between);
 }
 
-/* The loudest channel's energy in each of the lane's windows, or something lower where that is
- * below `floor`. False if all are, in the whole wave. */
-DEVICE bool
-wave_window_levels (const NsrJob &job, const Tile &tile, Part part, double floor,
-                    LaneValues &levels)
-{
-#pragma unroll
-  for (double &level : levels)
-    level = 0;
-
-  bool summed = false;
-  for (unsigned channel = 0; channel < job.channels; channel++) {
-    double core = 0;
-    if (has_stored_energies (job)) {
-      const StoredEnergies energies = stored_energies (job, tile, channel);
-      const double rest = energies (part.segment) + fringe_energy (job, energies, part.segment);
-      core = strided_sum (energies, part.segment - core_segments (job), part.segment,
-                          part.offset / NSR_LANE_FRAMES, job.lanes);
-      core = group_reduce (core, job.lanes, Plus ());
-      if (!wave_any (part.frames > 0 && !((core + rest) * (1 + ROUNDING) < floor)))
-        continue;
-    }
-    group_raise_levels (job, tile, part, channel, core, levels);
-    summed = true;
-  }
-  return summed;
-}
-
-/* Sums the windows of the segments that threads call `unsettled`, a group of lanes to each.
- * `floor_of (segment)` is the least energy of interest there. `visit (frame, level)` gets
- * each searched frame, counted from the tile's start, and then all lanes call `finish (segment)`.
- */
-template <unsigned ITEMS, class Floor, class Visit, class Finish>
+/* Sums the windows of the queued segments, a group of lanes to each, and has the whole wave call
+ * `visit (part, frames)` with a bit for each frame that is searched. Levels that are below
+ * `floor_of (segment)` may come out too low, or not be visited. */
+template <class Floor, class Visit>
 DEVICE void
-block_visit_windows (const NsrJob &job, const Tile &tile, const bool (&unsettled)[ITEMS],
-                     Floor floor_of, Visit visit, Finish finish)
+block_visit_windows (const NsrJob &job, const Tile &tile, const Bounds &bounds,
+                     const SegmentQueue &queue, Floor floor_of, Visit visit)
 {
-  __shared__ unsigned short queue[ITEMS * NSR_THREADS];
-  unsigned own = 0;
-#pragma unroll
-  for (const bool queued : unsettled)
-    own += queued;
-  const Scan<unsigned> queued = block_scan (own, Plus ());
-  unsigned place = queued.earlier;
-#pragma unroll
-  for (unsigned item = 0; item < ITEMS; item++)
-    if (unsettled[item])
-      queue[place++] = own_segment (item);
-  __syncthreads ();
-
-  const u64 start = segment_start (job, tile, 0);
-  const unsigned from = job.from - lesser (job.from, start);
-  const unsigned to = segment_start (job, tile, tile.segments) - start;
-  const unsigned group = threadIdx.x / job.lanes;
-  const unsigned groups = NSR_THREADS / job.lanes;
-  Part part = {0, (int) (threadIdx.x % job.lanes) * NSR_LANE_FRAMES, 0};
-  for (unsigned next = group; wave_any (next < queued.total); next += groups) {
-    const bool busy = next < queued.total;
-    part.segment = busy ? queue[next] : 0;
-    part.frames = busy ? lesser<int> (1 << job.segment_shift, NSR_LANE_FRAMES) : 0;
-    LaneValues levels;
-    if (!wave_window_levels (job, tile, part, floor_of (part.segment), levels))
-      continue;
-    const unsigned first = (part.segment << job.segment_shift) + part.offset;
-    const unsigned end = lesser (first + part.frames, to);
-#pragma unroll
-    for (unsigned i = 0; i < NSR_LANE_FRAMES; i++)
-      if (first + i >= from && first + i < end)
-        visit (first + i, levels[i]);
-    finish (part.segment);
+  const int history = job.from - lesser (job.from, tile.start);
+  const unsigned groups = NSR_THREADS >> job.lane_shift;
+  const int offset = (threadIdx.x & ((1U << job.lane_shift) - 1)) * NSR_LANE_FRAMES;
+  const int frames = lesser<int> (1 << job.segment_shift, NSR_LANE_FRAMES);
+#pragma unroll 1
+  for (unsigned next = threadIdx.x >> job.lane_shift; wave_any (next < queue.count);
+       next += groups) {
+    const bool busy = next < queue.count;
+    const unsigned segment = busy ? queue.indices[next] : 0;
+    const int first = (segment << job.segment_shift) + offset;
+    const Grade floor = floor_of (segment);
+    Part part = {segment, offset, first, busy ? frames : 0, {}};
+    bool summed = false;
+#pragma unroll 1
+    for (unsigned channel = 0; channel < job.channels; channel++) {
+      const unsigned entry = channel * job.tile_segments + segment;
+      if (!wave_any (busy && !surely_below (bounds.upper[entry], floor)))
+        continue;
+      const double core = bounds.cores[entry];
+      if (job.encoding.size == 8)
+        group_raise_levels<u64> (job, tile, {8, 64, NSR_FLOATING}, part, channel, core);
+      else
+        group_raise_levels<unsigned> (job, tile, job.encoding, part, channel, core);
+      summed = true;
+    }
+    if (summed)
+      visit (part, lane_frames (history - first, lesser<int> (part.frames, tile.frames - first)));
   }
+  __syncthreads ();
+}
+
+/* Adds those of the part's `frames` that are hits to `hits`, in shared memory. */
+DEVICE void
+include_hits (TileHits &hits, const Part &part, unsigned frames, double limit)
+{
+#pragma unroll
+  for (unsigned i = 0; i < NSR_LANE_FRAMES; i++)
+    frames &= part.levels[i] < limit ? ~(1U << i) : ~0U;
+  if (frames)
+    include_hits (hits, part.first + lowest_bit (frames), part.first + highest_bit (frames));
 }

@@ -10,8 +10,7 @@
 
 const Kernel stand_in_kernels[] = {
     NSR_ENCODINGS (ENERGY_ENTRY) ENTRY (nsr_cells, NsrJob),
-    ENTRY (nsr_peak, NsrJob),
-    ENTRY (nsr_spans, NsrJob),
+    ENTRY (nsr_search, NsrJob),
     ENTRY (nsr_runs, NsrJob),
     ENTRY (nsr_offsets, NsrOffsets),
     {},

@@ -35,7 +35,7 @@ typedef struct {
   gboolean pinned;
 } Allocation;
 
-NSR_API StandIn stand_in = {.target = "gfx90a"};
+StandIn stand_in_state = {.target = "gfx90a"};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static GSList *allocations;
@@ -52,7 +52,8 @@ number_from_environment (const gchar *name, gint otherwise)
 __attribute__ ((constructor)) static void
 set_up (void)
 {
-  stand_in.devices = g_strcmp0 (g_getenv ("NSR_STAND_IN"), VENDOR) == 0 ? STAND_IN_DEVICES : 0;
+  stand_in_state.devices =
+      g_strcmp0 (g_getenv ("NSR_STAND_IN"), VENDOR) == 0 ? STAND_IN_DEVICES : 0;
   fibre_wave_size = number_from_environment ("NSR_STAND_IN_WAVE", 32);
 }
 
@@ -60,9 +61,9 @@ static gint
 begin_call (const gchar *name)
 {
   pthread_mutex_lock (&lock);
-  if (++stand_in.calls == stand_in.failing_call)
-    stand_in.failed = name;
-  else if (!stand_in.failed || !stand_in.fail_after)
+  if (++stand_in_state.calls == stand_in_state.failing_call)
+    stand_in_state.failed = name;
+  else if (!stand_in_state.failed || !stand_in_state.fail_after)
     return 0;
   return g_str_has_suffix (name, "alloc") ? NSR_STATUS_NO_MEMORY : UNKNOWN;
 }
@@ -94,7 +95,7 @@ stream_of (Stream *handle)
 {
   Stream *stream = handle ? handle : &default_streams[current_device ()];
 
-  if (!stand_in.failed)
+  if (!stand_in_state.failed)
     g_assert_cmpint (stream->device, ==, current);
   return stream;
 }
@@ -124,14 +125,14 @@ static gint
 init (guint flags)
 {
   BEGIN_CALL;
-  return stand_in.devices > 0 ? 0 : NO_DEVICE;
+  return stand_in_state.devices > 0 ? 0 : NO_DEVICE;
 }
 
 static gint
 device_count (gint *count)
 {
   BEGIN_CALL;
-  *count = stand_in.devices;
+  *count = stand_in_state.devices;
   return 0;
 }
 
@@ -139,7 +140,7 @@ static gint
 device_handle (gint *handle, gint index)
 {
   BEGIN_CALL;
-  g_assert_cmpint (index, <, stand_in.devices);
+  g_assert_cmpint (index, <, stand_in_state.devices);
   *handle = index;
   return 0;
 }
@@ -157,7 +158,7 @@ device_attribute (gint *value, gint attribute, gint handle)
 static gboolean
 suits_target (const Elf64_Ehdr *header)
 {
-  g_autofree gchar *name = g_strconcat ("amdhsa--", stand_in.target, NULL);
+  g_autofree gchar *name = g_strconcat ("amdhsa--", stand_in_state.target, NULL);
 
   return strncmp ((const gchar *) header, ELFMAG, SELFMAG) != 0 ||
          memmem (header, header->e_shoff, name, strlen (name));
@@ -170,8 +171,8 @@ module_load (gpointer *module, gconstpointer code)
   if (!suits_target (code))
     return NO_BINARY;
   *module = &default_streams[current_device ()];
-  stand_in.held++;
-  stand_in.module_loads++;
+  stand_in_state.held++;
+  stand_in_state.module_loads++;
   return 0;
 }
 
@@ -179,7 +180,7 @@ static gint
 module_unload (gpointer module)
 {
   BEGIN_SURE_CALL;
-  stand_in.held--;
+  stand_in_state.held--;
   return status;
 }
 
@@ -203,6 +204,7 @@ launch (gpointer function, guint columns, guint rows, guint layers, guint width,
   g_assert_true (columns > 0 && (guint64) columns * width <= G_MAXUINT32 && rows > 0);
   g_assert_true (layers == 1 && width == NSR_THREADS && height == 1 && depth == 1);
   stream_launch (stream_of (stream), function, arguments[0], (FibreIndex){columns, rows});
+  stand_in_state.launches++;
   return 0;
 }
 
@@ -215,7 +217,7 @@ stream_new (gpointer *handle, guint flags)
   *handle = stream = g_new0 (Stream, 1);
   stream->device = current_device ();
   streams = g_slist_prepend (streams, stream);
-  stand_in.held++;
+  stand_in_state.held++;
   return 0;
 }
 
@@ -224,7 +226,7 @@ stream_free (gpointer stream)
 {
   BEGIN_SURE_CALL;
   event_reach (stream_end (stream_of (stream)));
-  stand_in.held--;
+  stand_in_state.held--;
   return status;
 }
 
@@ -233,7 +235,7 @@ stream_sync (gpointer stream)
 {
   BEGIN_SURE_CALL;
   event_reach (stream_end (stream_of (stream)));
-  stand_in.waits++;
+  stand_in_state.waits++;
   return status;
 }
 
@@ -250,7 +252,7 @@ event_new (gpointer *event, guint flags)
 {
   BEGIN_CALL;
   *event = g_new0 (Event, 1);
-  stand_in.held++;
+  stand_in_state.held++;
   return 0;
 }
 
@@ -259,7 +261,7 @@ event_free (gpointer event)
 {
   BEGIN_SURE_CALL;
   g_free (event);
-  stand_in.held--;
+  stand_in_state.held--;
   return status;
 }
 
@@ -276,7 +278,7 @@ event_sync (gpointer event)
 {
   BEGIN_SURE_CALL;
   event_reach (*(Event *) event);
-  stand_in.waits++;
+  stand_in_state.waits++;
   return status;
 }
 
@@ -291,9 +293,9 @@ allocate (gpointer *memory, gsize size, gboolean pinned)
     return NSR_STATUS_NO_MEMORY;
   allocation.start = memset (*memory, 0x7b, size);
   allocations = g_slist_prepend (allocations, g_memdup2 (&allocation, sizeof allocation));
-  *(pinned ? &stand_in.pinned_bytes : &stand_in.device_bytes) += size;
-  stand_in.held++;
-  stand_in.allocations++;
+  *(pinned ? &stand_in_state.pinned_bytes : &stand_in_state.device_bytes) += size;
+  stand_in_state.held++;
+  stand_in_state.allocations++;
   return 0;
 }
 
@@ -304,8 +306,8 @@ release (gpointer memory, gboolean pinned)
 
   g_assert_true (allocation && allocation->start == memory && allocation->pinned == pinned);
   allocations = g_slist_remove (allocations, allocation);
-  *(pinned ? &stand_in.pinned_bytes : &stand_in.device_bytes) -= allocation->size;
-  stand_in.held--;
+  *(pinned ? &stand_in_state.pinned_bytes : &stand_in_state.device_bytes) -= allocation->size;
+  stand_in_state.held--;
   free (memory);
 }
 
@@ -394,7 +396,7 @@ context_retain (gpointer *context, gint handle)
 {
   BEGIN_CALL;
   *context = &default_streams[handle];
-  stand_in.held++;
+  stand_in_state.held++;
   return 0;
 }
 
@@ -402,7 +404,7 @@ static gint
 context_release (gint handle)
 {
   BEGIN_SURE_CALL;
-  stand_in.held--;
+  stand_in_state.held--;
   return status;
 }
 
@@ -423,6 +425,23 @@ context_pop (gpointer *context)
   g_assert_cmpint (pushes, >, 0);
   current = pushed[--pushes];
   return status;
+}
+
+static gint
+function_attribute (gint *value, gint attribute, gpointer function)
+{
+  BEGIN_CALL;
+  *value = 90;
+  return 0;
+}
+
+static gint
+launch_configured (const NsrLaunchConfig *config, gpointer function, gpointer *arguments,
+                   gpointer *extra)
+{
+  return launch (function, config->grid[0], config->grid[1], config->grid[2], config->block[0],
+                 config->block[1], config->block[2], config->shared_size, config->stream, arguments,
+                 extra);
 }
 
 #define EXPORT(field, hip_name, cuda_name, ...)                                                    \
@@ -452,7 +471,7 @@ get_properties (gchar *properties, gint index)
 {
   BEGIN_CALL;
   memset (properties, 'x', NSR_PROPERTIES_SIZE);
-  g_snprintf (properties + NSR_TARGET_OFFSET_6, 256, "%s:sramecc+:xnack-", stand_in.target);
+  g_snprintf (properties + NSR_TARGET_OFFSET_6, 256, "%s:sramecc+:xnack-", stand_in_state.target);
   return 0;
 }
 

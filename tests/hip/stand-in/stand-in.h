@@ -13,7 +13,7 @@
 
 #define STAND_IN_DEVICES 2
 
-/* The library exports one, as `stand_in`. Tests use it while no other thread uses the GPU. */
+/* The library exports one, as `stand_in_state`. Tests use it while no other thread uses the GPU. */
 typedef struct {
   gint devices;
   const gchar *target;
@@ -23,7 +23,9 @@ typedef struct {
   gboolean fail_after; /* all later calls fail too, as when a GPU is lost */
   const gchar *failed; /* the name in NsrRuntime of the first call that did */
 
-  guint waits, allocations, module_loads; /* so far */
+  guint waits, allocations, module_loads, launches, launches_done; /* so far */
   gint held; /* contexts, modules, streams, events and allocations, now */
   gsize device_bytes, pinned_bytes;
 } StandIn;
+
+extern __attribute__ ((visibility ("protected"))) StandIn stand_in_state;

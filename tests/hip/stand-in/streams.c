@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "tests/hip/stand-in/stand-in.h"
+
 typedef struct {
   Event awaited;
   const Kernel *kernel;
@@ -59,6 +61,7 @@ event_reach (Event event) // NOLINT(misc-no-recursion): as deep as there are str
     g_autofree Work *work = g_queue_pop_head (&event.stream->work);
 
     event_reach (work->awaited);
+    stand_in_state.launches_done += work->kernel != NULL;
     if (work->kernel)
       fibres_run_grid (work->kernel, work->argument, work->grid);
     else if (work->from)

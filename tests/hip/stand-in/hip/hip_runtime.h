@@ -16,6 +16,8 @@
 #define __syncthreads fibre_barrier
 #define __threadfence()
 #define __popcll __builtin_popcountll
+#define __ffs __builtin_ffs
+#define __clz __builtin_clz
 
 template <class T>
 static T
