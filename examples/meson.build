@@ -6,3 +6,4 @@ gst_examples = [
 ]
 nsr_check_example = executable('nsr-check', 'nsr-check.c',
   dependencies: dependency('gstreamer-check-1.0', required: get_option('tests'), disabler: true))
+nsr_batch_example = executable('nsr-batch', 'nsr-batch.c', dependencies: nsr_dep)
