@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The audio that the GPU benchmarks make, as the host describes it to bench_generate. */
+#pragma once
+
+#include "hip/kernels/job.h"
+
+typedef enum {
+  SOUND_SPEECH,   /* syllables and pauses, between quiet ends of a tenth of the clip each */
+  SOUND_TONE,     /* every window could hold the peak */
+  SOUND_HOVERING, /* one burst, and noise whose windows all come close to -60 dB below it */
+  SOUND_NOISE,
+  SOUND_SILENCE,
+  SOUND_DENORMALS,
+} Sound;
+
+typedef struct {
+  unsigned char *data;
+  NsrU64 frames; /* in all */
+  NsrU64 clip_frames;
+  unsigned channels;
+  NsrEncoding encoding;
+  Sound sound;
+} Generation;
+
+typedef struct {
+  const void *data;
+  NsrU64 size;
+} Reading;
+
+enum {
+  READ_VECTORS = 4
+}; /* of 16 bytes, for each thread of bench_read */
