@@ -1,14 +1,62 @@
+# Suite `gpu` needs a real GPU. Suite `hip` runs on the stand-in, or only compiles.
 add_languages('cpp', native: false)
 subdir('stand-in')
 
-on_gpu = {'NSR_TEST_BACKEND': 'hip'}
-foreach name, program : nsr_backend_tests
-  test(name + '-gpu', program, env: on_gpu, suite: 'gpu', timeout: 300)
-  foreach kind, stand_in : stand_ins
-    test(name + '-' + kind, program, env: on_gpu + stand_in + {'NSR_TEST_ROUNDS': '20'},
-      depends: stand_in_libraries, suite: 'hip', timeout: 300)
+gpu_support_dep = declare_dependency(
+  link_with: static_library('gpu-support', 'support.c', dependencies: nsr_harness_dep),
+  dependencies: nsr_harness_dep)
+with_element = [gpu_support_dep, rig_dep, gst_sanitizers_dep]
+
+anywhere = nsr_backend_tests + {
+  'gpu-memory': executable('test-gpu-memory', 'test-gpu-memory.c', dependencies: gpu_support_dep),
+  'gpu-stream': executable('test-gpu-stream', 'test-gpu-stream.c', dependencies: gpu_support_dep),
+  'sharing': executable('test-sharing', 'test-sharing.c', dependencies: with_element),
+}
+faults = executable('test-faults', 'test-faults.c', dependencies: with_element)
+
+on_gpu = check_env + {'NSR_TEST_BACKEND': 'hip'}
+foreach name, program : anywhere
+  test(name + '-gpu', program,
+    env: on_gpu, depends: nsr_plugin, suite: 'gpu', is_parallel: name != 'sharing', timeout: 300)
+endforeach
+foreach kind, stand_in : stand_ins
+  foreach name, program : anywhere + {'faults': faults}
+    test(name + '-' + kind, program,
+      env: on_gpu + stand_in + {'NSR_TEST_ROUNDS': '20'},
+      depends: [stand_in_libraries, nsr_plugin],
+      suite: name == 'sharing' ? ['hip', 'threads'] : 'hip', timeout: 300)
   endforeach
 endforeach
 
 test('element-gpu', element_gpu_test, env: check_env + stand_ins['wave64'],
   depends: [stand_in_libraries, nsr_plugin], suite: 'hip', timeout: 300)
+test('batch-example', executable('test-example', 'test-example.c', dependencies: glib_dep),
+  args: nsr_batch_example, env: stand_ins['wave64'], depends: stand_in_libraries, suite: 'hip')
+test('rocm-without-gpu', executable('test-rocm', 'test-rocm.c', dependencies: nsr_internal_dep),
+  suite: ['hip', 'rocm', 'long'])
+
+# Each check is a compiler's command line, or empty where what it needs is not installed.
+clang = find_program('clang++-19', required: false)
+compile_checks = {}
+foreach target : ['gfx942', 'gfx1100', 'gfx1200']
+  compile_checks += {'kernels-' + target: clang.found() ? [clang.full_path(), '-x', 'hip',
+    '--cuda-device-only', '-nogpuinc', '-nogpulib', '--no-gpu-bundle-output',
+    '--offload-arch=' + target, '-I' + meson.current_source_dir() / 'builtins', kernel_args,
+    '-Wall', '-Wextra', '-Werror', kernel_source, '-o', 'kernels.' + target] : []}
+endforeach
+check_declarations = [kernel_args, '-c', files('declarations.cpp'), '-o', '/dev/null',
+  '-I' + glib_dep.get_variable('includedir') / 'glib-2.0',
+  '-I' + glib_dep.get_variable('libdir') / 'glib-2.0/include']
+cpp = meson.get_compiler('cpp')
+compile_checks += {
+  'kernels-hipcc': hipcc.found() ? [hipcc.full_path(), '--genco', '--offload-arch=gfx90a',
+    kernel_args, '-Wall', '-Wextra', '-Werror', kernel_source, '-o', 'kernels.gfx90a'] : [],
+  'declarations-hip': cpp.has_header('hip/hip_runtime_api.h', args: '-I/opt/rocm/include')
+    ? [cpp.cmd_array(), '-I/opt/rocm/include', check_declarations] : [],
+  'declarations-cuda': nvcc.found() ? [nvcc.full_path(), '-DCHECK_CUDA', check_declarations] : [],
+}
+foreach name, command : compile_checks
+  test(name, find_program('env'),
+    args: command.length() > 0 ? command : ['sh', '-c', 'echo Its compiler is missing; exit 77'],
+    suite: ['hip', 'long'], timeout: 300)
+endforeach
