@@ -11,7 +11,7 @@
 #define MAX_CHUNK_SEGMENTS (1U << 15)
 
 /* The least bytes in an analysis with which a GPU beats a CPU thread. See docs/gpu.md. */
-#define PAYING_SIZE (1U << 20)
+#define PAYING_SIZE (512U << 10)
 
 typedef struct {
   NsrEngine base;
@@ -272,6 +272,15 @@ allocate (Engine *self, const NsrShape *shape, GError **error)
   return TRUE;
 }
 
+static gsize
+chunk_frames (const NsrJob *job, guint64 batch)
+{
+  const gsize frame_size = job->encoding.size * job->channels;
+  const gsize frames = CLAMP (batch, MIN_CHUNK_SIZE / frame_size, MAX_CHUNK_SIZE / frame_size);
+
+  return MIN (frames, MAX_CHUNK_SEGMENTS << job->segment_shift);
+}
+
 NsrEngine *
 nsr_hip_engine_new (const NsrShape *shape, guint device, guint64 batch, GError **error)
 {
@@ -291,8 +300,7 @@ nsr_hip_engine_new (const NsrShape *shape, guint device, guint64 batch, GError *
   self->job = nsr_job_new (shape->format, shape->channels, shape->window, shape->cell);
   self->job.clips = 1;
   self->job.cell_shift = g_bit_nth_lsf (shape->cell, -1);
-  self->chunk = CLAMP (batch, MIN_CHUNK_SIZE / self->frame_size, MAX_CHUNK_SIZE / self->frame_size);
-  self->chunk = MIN (self->chunk, MAX_CHUNK_SEGMENTS << self->job.segment_shift);
+  self->chunk = chunk_frames (&self->job, batch);
   self->batch = MIN (batch, self->chunk);
   self->base.lag = 2 * self->batch;
   self->stale = TRUE;
@@ -307,5 +315,7 @@ nsr_hip_engine_new (const NsrShape *shape, guint device, guint64 batch, GError *
 gboolean
 nsr_hip_engine_pays (const NsrShape *shape, guint64 batch)
 {
-  return batch >= PAYING_SIZE / (nsr_format_size (shape->format) * shape->channels);
+  const NsrJob job = nsr_job_new (shape->format, shape->channels, shape->window, shape->cell);
+
+  return MIN (batch, chunk_frames (&job, batch)) * job.encoding.size * job.channels >= PAYING_SIZE;
 }

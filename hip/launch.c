@@ -5,8 +5,7 @@
 
 enum {
   PROCESSOR_TILES = 4,   /* that keep a multiprocessor busy */
-  ENERGY_ROUNDS = 4,     /* over which an energy tile spreads the cost of finding its place, */
-  ENERGY_GRIDS = 8,      /* if that leaves enough tiles to fill the GPU this often */
+  ENERGY_GRIDS = 8,      /* times that energy tiles should fill the GPU, so that it drains evenly */
   INWARD_PASS_SHIFT = 4, /* how finely the order of tiles goes from a clip's ends inwards */
   MAX_COLUMNS = 1 << 20, /* of one launch; AMD GPUs take less than 2^32 threads in a row */
 };
@@ -107,12 +106,14 @@ nsr_launch_energies (const NsrLauncher *launcher, NsrJob *job, GError **error)
 {
   const guint vectors = (1U << job->segment_shift) / NSR_VECTOR_SAMPLES (job->encoding.size);
   const guint lanes = MIN (vectors / NSR_THREAD_ROWS, NSR_THREADS / job->channels);
+  /* A tile must find its place first, which weighs most where many then have nothing to do. */
+  const guint rounds = job->limit > 0 ? 4 : 2;
   guint at_once;
 
   job->lane_shift = floor_log2 (MAX (lanes, 1));
   at_once = NSR_THREADS / (job->channels << job->lane_shift);
-  job->tile_segments = grow_tile (launcher, job, at_once, at_once * ENERGY_ROUNDS,
-                                  ENERGY_GRIDS * full_grid (launcher));
+  job->tile_segments =
+      grow_tile (launcher, job, at_once, at_once * rounds, ENERGY_GRIDS * full_grid (launcher));
   return launch_tiles (launcher, launcher->format, job, job->limit > 0, error);
 }
 
@@ -176,7 +177,6 @@ nsr_launch_offsets (const NsrLauncher *launcher, NsrU64 *offsets, const guint64 
   guint64 offset = 0;
 
   part.destination = offsets;
-
   for (gsize i = 0; i < count; i++) {
     offset += lengths[i];
     part.values[part.count++] = offset;

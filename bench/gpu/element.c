@@ -12,6 +12,7 @@
 
 typedef struct {
   gsize buffer_kib, batch_kib;
+  guint copies;
   const gchar *properties;
 } Row;
 
@@ -24,21 +25,23 @@ typedef struct {
 } Audio;
 
 static const Row rows[] = {
-    {16, 16, ""},
-    {16, 256, ""},
-    {16, 4096, ""},
-    {128, 128, ""},
-    {256, 256, ""},
-    {512, 512, ""},
-    {1024, 1024, ""},
-    {4096, 4096, ""},
-    {16384, 16384, ""},
-    {4096, 32, ""},
-    {4096, 4096, "auto-threshold=true"},
-    {4096, 4096, "reference=peak"},
-    {4096, 4096, "max-region=30000000000"},
-    {4096, 4096, "window-time=10000000000"},
-    {4096, 4096, "window-length=1"},
+    {16, 16, 1, ""},
+
+    {16, 4096, 1, ""},
+    {128, 128, 1, ""},
+    {256, 256, 1, ""},
+    {512, 512, 1, ""},
+    {1024, 1024, 1, ""},
+    {4096, 4096, 1, ""},
+    {16384, 16384, 1, ""},
+    {4096, 32, 1, ""},
+    {16384, 32, 1, ""},
+    {256, 256, 256, ""},
+    {4096, 4096, 1, "auto-threshold=true"},
+    {4096, 4096, 1, "reference=peak"},
+    {4096, 4096, 1, "max-region=30000000000"},
+    {4096, 4096, 1, "window-time=10000000000"},
+    {4096, 4096, 1, "window-length=1"},
 };
 
 static GstClockTime
@@ -60,6 +63,7 @@ measure_element (const Audio *audio, const Row *row, const gchar *backend, gbool
       .channels = audio->channels,
       .data = pinned ? audio->pinned : audio->ordinary,
       .size = SIGNAL_SIZE,
+      .copies = row->copies,
       .buffer_frames = (row->buffer_kib << 10) / audio->frame_size,
   };
   gdouble times[RUNS];
@@ -106,7 +110,7 @@ measure_format (NsrFormat format, GstAudioFormat gst_format, guint channels)
       g_print (" %8.1f", measure_element (&audio, row, "hip", pinned));
       g_print (" %6.1f", measure_link (&audio, row, pinned));
     }
-    g_print (" %s\n", row->properties);
+    g_print (" %8u %s\n", row->copies, row->properties);
   }
   g_free (audio.ordinary);
   CALL (device_free, audio.on_gpu);
@@ -120,9 +124,10 @@ main (int argc, char **argv)
   gst_init (&argc, &argv);
   g_print ("%-9s %15s %9s %6s %15s %15s\n", "", "KiB in a", "batch", "GB/s:", "from pinned",
            "from ordinary");
-  g_print ("%-9s %7s %7s %9s %6s %8s %6s %8s %6s\n", "audio", "buffer", "batch", "seconds", "cpu",
-           "hip", "link", "hip", "link");
+  g_print ("%-9s %7s %7s %9s %6s %8s %6s %8s %6s %8s\n", "audio", "buffer", "batch", "seconds",
+           "cpu", "hip", "link", "hip", "link", "elements");
   measure_format (NSR_FORMAT_F32, GST_AUDIO_FORMAT_F32, 2);
   measure_format (NSR_FORMAT_S16, GST_AUDIO_FORMAT_S16, 1);
+  measure_format (NSR_FORMAT_S24, GST_AUDIO_FORMAT_S24, 17);
   return EXIT_SUCCESS;
 }

@@ -3,6 +3,7 @@
 #include <gst/audio/audio.h>
 #include <gst/check/gstharness.h>
 
+#include "hip/backend.h"
 #include "hip/images.h"
 #include "tests/hip/support.h"
 
@@ -170,7 +171,7 @@ note_message (Outcome *outcome, GstMessage *message)
     g_strlcat (outcome->text, gst_structure_get_string (fields, "backend"), sizeof outcome->text);
   } else if (gst_message_has_name (message, "nsr-region")) {
     g_assert_true (gst_structure_get_uint64 (fields, "start-frame", &start));
-    g_assert_cmpuint (start, ==, 800);
+    g_assert_cmpuint (start, ==, 1000 - 19 - 200);
     g_strlcat (outcome->text, "region on ", sizeof outcome->text);
   }
 }
@@ -180,7 +181,7 @@ static Outcome
 play (const gchar *properties, guint device)
 {
   g_autofree gchar *description =
-      g_strdup_printf ("nsrdetect action=drop window-time=0 device-id=%u %s", device, properties);
+      g_strdup_printf ("nsrdetect action=drop device-id=%u %s", device, properties);
   g_autoptr (GstElement) element = gst_object_ref_sink (gst_parse_launch (description, NULL));
   g_autoptr (GstBus) bus = gst_bus_new ();
   Outcome outcome = {0};
@@ -270,6 +271,9 @@ test_short_batches_leave_the_gpu_alone (void)
   const Outcome outcome = play ("backend=auto batch-time=1000000000", 0);
 
   g_assert_cmpstr (outcome.text, ==, "region on cpu");
+  g_assert_true (nsr_hip_engine_pays (&(NsrShape){NSR_FORMAT_F32, 2, 960, 256}, 65536));
+  g_assert_false (nsr_hip_engine_pays (&(NsrShape){NSR_FORMAT_F32, 2, 960, 256}, 65535));
+  g_assert_false (nsr_hip_engine_pays (&(NsrShape){NSR_FORMAT_F32, 2, 1, 256}, NSR_UNBOUNDED));
   g_assert_cmpuint (stand_in->calls, ==, calls);
 }
 

@@ -61,7 +61,7 @@ free_gpu_memory (const NsrRuntime *runtime)
   return free;
 }
 
-/* A runtime keeps some memory of its own from the first time that it has so many streams. */
+/* A runtime keeps a few MiB of its own after so many streams. An element has 6 MiB. */
 static void
 test_no_gpu_memory_left (void)
 {
@@ -72,7 +72,7 @@ test_no_gpu_memory_left (void)
   play_all ();
   before = free_gpu_memory (gpu->runtime);
   play_all ();
-  g_assert_cmpuint (free_gpu_memory (gpu->runtime), >=, before);
+  g_assert_cmpuint (free_gpu_memory (gpu->runtime) + ELEMENTS * (512U << 10), >=, before);
   end_visit (gpu, &visit);
 }
 
