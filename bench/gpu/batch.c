@@ -55,7 +55,7 @@ check_against_cpu (const Row *row, gsize clip, guint64 start, guint64 frames)
 {
   g_autoptr (NsrBatch) batch = nsr_batch_new (&row->settings, &rig_error);
   g_autofree gpointer copy = g_malloc (frames * frame_size (row));
-  NsrSpan found, expected;
+  NsrSpan found = {0}, expected = {0};
 
   CALL (download, copy, audio + row->misalignment + start * frame_size (row),
         frames * frame_size (row), rig.stream);
@@ -87,8 +87,10 @@ measure (const Row *row)
     return;
   for (gsize i = 0; i < row->clips; i++)
     lengths[i] = row->frames + (row->ragged ? i / 2 % 64 * (i % 2 ? -1 : 1) : 0);
-  if (row->ragged)
-    call.clips.lengths = lengths, call.clips.stride = 0;
+  if (row->ragged) {
+    call.clips.lengths = lengths;
+    call.clips.stride = 0;
+  }
   rig_generate (audio + row->misalignment, settings->format, settings->channels, row->sound, frames,
                 row->frames);
   call.batch = nsr_batch_new (settings, &rig_error);
@@ -170,13 +172,21 @@ measure_oddities (NsrFormat format)
   plain.settings.format = format;
   for (row = plain, row.sound = SOUND_NOISE; row.sound <= SOUND_DENORMALS; row.sound++)
     measure (&row);
-  row = plain, row.sound = SOUND_SILENCE, row.settings.reference_power = 1;
+  row.sound = SOUND_SILENCE;
+  row.settings.reference_power = 1;
   measure (&row);
-  row = plain, row.misalignment = 1;
+
+  row = plain;
+  row.misalignment = 1;
   measure (&row);
-  row = plain, row.ragged = TRUE;
+
+  row = plain;
+  row.ragged = TRUE;
   measure (&row);
-  row = plain, row.clips = MOST_CLIPS, row.frames = CORNER_SAMPLES / MOST_CLIPS;
+
+  row = plain;
+  row.clips = MOST_CLIPS;
+  row.frames = CORNER_SAMPLES / MOST_CLIPS;
   measure (&row);
 }
 

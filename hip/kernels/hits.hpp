@@ -58,7 +58,7 @@ publish_hits (const Tile &tile, ClipHits known, TileHits found)
     atomicMax (&tile.findings->end, hits.end);
 }
 
-/* For the thread that published. The clip's last tile to get here writes the span. */
+/* For the thread that published `own`. The clip's last tile to get here writes the span. */
 DEVICE void
 finish_clip (const NsrJob &job, const Tile &tile, ClipHits own)
 {

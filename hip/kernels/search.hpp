@@ -5,6 +5,7 @@
 
 #include "hip/kernels/windows.hpp"
 
+/* How often a tile with many candidates for the peak looks at what other tiles have found. */
 constexpr unsigned LOOKS = 3;
 
 /* In shared memory. */

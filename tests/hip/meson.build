@@ -1,4 +1,5 @@
-# Suite `gpu` needs a real GPU. Suite `hip` runs on the stand-in, or only compiles.
+# Suite `hip` runs on the stand-in, or only compiles. Suite `gpu` needs a real GPU, and runs one test
+# at a time: processes that share a GPU wait for each other at every call.
 add_languages('cpp', native: false)
 subdir('stand-in')
 
@@ -17,7 +18,7 @@ faults = executable('test-faults', 'test-faults.c', dependencies: with_element)
 on_gpu = check_env + {'NSR_TEST_BACKEND': 'hip'}
 foreach name, program : anywhere
   test(name + '-gpu', program,
-    env: on_gpu, depends: nsr_plugin, suite: 'gpu', is_parallel: name != 'sharing', timeout: 300)
+    env: on_gpu, depends: nsr_plugin, suite: 'gpu', is_parallel: false, timeout: 300)
 endforeach
 foreach kind, stand_in : stand_ins
   foreach name, program : anywhere + {'faults': faults}

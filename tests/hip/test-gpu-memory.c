@@ -104,7 +104,8 @@ round_agrees_with_reference (GRand *random)
   settings.format = g_rand_int_range (random, 0, NSR_FORMAT_F64 + 1);
   settings.channels = random_channels (random);
   most = MAX (8 * harness_max_frames () / settings.channels / count, 4);
-  settings.window = 1 + MAX (random_length (random, most / 3), random_length (random, most / 3));
+  settings.window = 1 + random_length (random, most / 3);
+  settings.window += random_length (random, most / 3);
   settings.threshold_db = g_rand_double_range (random, -70, -5);
   settings.reference_power = g_rand_boolean (random);
   for (gsize i = 0; i < count; i++)
