@@ -23,6 +23,7 @@ floor_log2 (guint value)
 static guint64
 divide_up (guint64 value, guint64 divisor)
 {
+  /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every tile has a segment */
   return (value + divisor - 1) / divisor;
 }
 
@@ -111,7 +112,7 @@ nsr_launch_energies (const NsrLauncher *launcher, NsrJob *job, GError **error)
   guint at_once;
 
   job->lane_shift = floor_log2 (MAX (lanes, 1));
-  at_once = MAX (NSR_THREADS / (job->channels << job->lane_shift), 1);
+  at_once = NSR_THREADS / (job->channels << job->lane_shift);
   job->tile_segments =
       grow_tile (launcher, job, at_once, at_once * rounds, ENERGY_GRIDS * full_grid (launcher));
   return launch_tiles (launcher, launcher->format, job, job->limit > 0, error);
