@@ -217,8 +217,10 @@ decoder_attach (GstElement *pipeline, const gchar *input, GstPad *target, gboole
   gchar magic[12];
   const gboolean seekable = pread (self->fd, magic, sizeof magic, 0) == sizeof magic;
   const gboolean wav = seekable && memcmp (magic + 8, "WAVE", 4) == 0;
-  /* Demuxers do best when they pull from filesrc, but wavparse would then read 40 ms at a time. */
-  const gboolean pull = seekable && !wav && !g_str_equal (input, "-");
+  const gboolean aiff = seekable && memcmp (magic, "FORM", 4) == 0;
+  /* Demuxers do best when they pull from filesrc. But wavparse would then read 40 ms at a time, and
+   * aiffparse may send audio before decodebin has linked it. */
+  const gboolean pull = seekable && !wav && !aiff && !g_str_equal (input, "-");
   GstElement *source = add_element (pipeline, pull ? "filesrc" : "fdsrc", error);
   if (!source)
     return FALSE;

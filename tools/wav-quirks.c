@@ -89,6 +89,24 @@ supply_channel_mask (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   return GST_PAD_PROBE_OK;
 }
 
+/* wavparse takes its times from the header's bytes a second, which are often wrong for ADPCM. The
+ * audio has no holes, so without times its frames are simply counted from 0. */
+static GstPadProbeReturn
+discard_times (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  if (info->type & GST_PAD_PROBE_TYPE_BUFFER) {
+    GstBuffer *buffer = info->data = gst_buffer_make_writable (info->data);
+    GST_BUFFER_PTS (buffer) = GST_BUFFER_OFFSET (buffer) == 0 ? 0 : GST_CLOCK_TIME_NONE;
+    GST_BUFFER_DURATION (buffer) = GST_CLOCK_TIME_NONE;
+  } else if (GST_EVENT_TYPE (info->data) == GST_EVENT_SEGMENT) {
+    GstSegment endless;
+    gst_segment_init (&endless, GST_FORMAT_TIME);
+    gst_event_unref (info->data);
+    info->data = gst_event_new_segment (&endless);
+  }
+  return GST_PAD_PROBE_OK;
+}
+
 void
 wav_quirks_watch_parser (GstElement *wavparse)
 {
@@ -96,4 +114,6 @@ wav_quirks_watch_parser (GstElement *wavparse)
   g_autoptr (GstPad) source = gst_element_get_static_pad (wavparse, "src");
   gst_pad_add_probe (sink, GST_PAD_PROBE_TYPE_BUFFER, read_large_file_whole, NULL, NULL);
   gst_pad_add_probe (source, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, supply_channel_mask, NULL, NULL);
+  gst_pad_add_probe (source, GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+                     discard_times, NULL, NULL);
 }

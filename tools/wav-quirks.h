@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Makes wavparse read the files that it would cut short or refuse. */
+/* Makes wavparse read the files that it would cut short, mistime or refuse. */
 #pragma once
 
 #include <gst/gst.h>

@@ -81,6 +81,13 @@ class Readable(ToolCase):
         wav = Path("in.wav").read_bytes() + b"junk\x40\0\0\0" + b"\x55" * 64
         self.assertEqual(self.regions(*EXACT, "-", input=wav), BURSTS)
 
+    def test_wrong_byte_rate_changes_no_time(self):
+        for name in ["in.wav", encode("mulaw.wav", "-c:a", "pcm_mulaw")]:
+            with self.subTest(name):
+                wav = Path(name).read_bytes()
+                Path(name).write_bytes(wav[:28] + (4000).to_bytes(4, "little") + wav[32:])
+                self.assertEqual(self.regions(*EXACT, name), BURSTS)
+
     def test_first_audio_track(self):
         encode("two.mkv", "-f", "lavfi", "-i", "sine=d=4", "-map", "0", "-map", "1", "-c", "flac")
         self.assertEqual(self.regions(*EXACT, "two.mkv"), BURSTS)
