@@ -38,6 +38,7 @@ round_suggestion_finds_the_utterances (GRand *random)
   NsrLevels levels;
 
   nsr_settings_init (&settings, signal->format, 1, rate);
+  settings.backend = harness_backend ();
   settings.reference = g_rand_boolean (random) ? NSR_REFERENCE_PEAK : NSR_REFERENCE_FULL_SCALE;
   signal_fill_noise (signal, g_rand_boolean (random) ? rate / 2 : 0, signal->frames, noise_db,
                      random);

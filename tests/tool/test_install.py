@@ -8,25 +8,20 @@ import shutil
 import unittest
 from pathlib import Path
 
-from support import DEFAULT_REGIONS, ROOT, FolderCase, decode, select, write_wav
+from support import DEFAULT_REGIONS, ROOT, FolderCase, decode, samples, select, write_wav
 
 # The kernels for GPUs take long to compile, and install as part of libnsr.
 OPTIONS = ["-Dtests=disabled", "-Dhipcc=disabled", "-Dnvcc=disabled"]
 
-PROGRAM = """
-#include <nsr/nsr.h>
-#include <stdio.h>
-
+# It follows the C of the library's manual, and calls that.
+MAIN = """
 int main (void) {
   static float clip[10000] = {[5000] = 1};
-  NsrBatchSettings settings;
-  nsr_batch_settings_init (&settings);
-  g_autoptr (NsrBatch) batch = nsr_batch_new (&settings, NULL);
-  NsrClips clips = {.data = clip, .count = 1, .stride = 10000};
   NsrSpan span;
-  if (!nsr_batch_run (batch, &clips, &span, NSR_MEMORY_HOST, NULL, NULL))
+  if (!find_spans (clip, &(guint64){10000}, 1, &span, NULL))
     return 1;
-  printf ("%d %d", (int) span.begin, (int) span.length);
+  printf ("%d %d\\n", (int) span.begin, (int) span.length);
+  return !list_regions (stdin, NULL);
 }
 """
 
@@ -77,14 +72,18 @@ class Installation(FolderCase):
         self.install("work/clone")
         self.assert_does_the_main_job()
 
-        Path("outside.c").write_text(PROGRAM)
+        manual = re.findall(r"```c\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.DOTALL)
+        Path("outside.c").write_text("".join(manual) + MAIN)
         env = os.environ | {
             "PKG_CONFIG_PATH": str(self.installed("pkgconfig")),
             "LD_LIBRARY_PATH": str(self.installed("libnsr.so").parent),
         }
         flags = self.execute("pkg-config", "--cflags", "--libs", "nsr", env=env).out
         self.execute("cc", "-Wall", "-Werror", "outside.c", *shlex.split(flags), "-o", "outside")
-        self.assertEqual(self.execute("./outside", env=env).out, "2953 4095")
+        self.assertEqual(
+            self.execute("./outside", env=env, input=samples()).out.splitlines(),
+            ["2953 4095", *(f"{start} {end}" for start, end in DEFAULT_REGIONS)],
+        )
 
         declared = re.findall(r"^NSR_API [^(]*?(\w+) \(", self.installed("nsr.h").read_text(), re.M)
         self.assertEqual(self.exported("libnsr.so"), set(declared))
