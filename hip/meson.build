@@ -16,9 +16,10 @@ if hipcc.found()
   if amd_targets.length() == 0
     foreach target : ['gfx906', 'gfx908', 'gfx90a', 'gfx942', 'gfx950', 'gfx1030', 'gfx1100',
         'gfx1101', 'gfx1102', 'gfx1150', 'gfx1151', 'gfx1200', 'gfx1201']
-      # With -### an older hipcc reports a missing device library, and still succeeds.
+      # With -### an older hipcc reports a missing device library, and still succeeds. It also
+      # leaves a temporary folder behind.
       probe = run_command(hipcc, '--genco', '--offload-arch=' + target, '-###', kernel_source,
-        check: false)
+        env: {'TMPDIR': meson.current_build_dir()}, check: false)
       if probe.returncode() == 0 and not probe.stderr().contains('error:')
         amd_targets += target
       endif

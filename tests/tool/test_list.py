@@ -149,6 +149,11 @@ class Reports(ToolCase):
         self.assertRegex(advice, r"no pause found \(.*floor -4[1-3] dB.*--auto-threshold")
         self.assertEqual(len(self.regions(advice.split()[-3], "hum.wav")), 2)
 
+    def test_advice_leaves_out_auto_threshold_for_noise_that_it_would_not_follow(self):
+        roar = (b"\x00\x08\x00\xf8" * FRAMES)[: 2 * FRAMES]
+        write_wav("roar.wav", bytes(a or b for a, b in zip(samples(), roar, strict=True)))
+        self.assertRegex(self.nsr("list", "roar.wav").err, r"floor -24 dB.* --threshold=-\d+\n")
+
     def test_advice_names_the_length_at_fault(self):
         self.assertIn("--min-sound", self.nsr("list", "--min-sound=2", "in.wav").err)
         padded = self.nsr("list", "--pad-before=2", "--pad-after=2", "in.wav")
