@@ -6,13 +6,15 @@
 /* Samples summed side by side: enough independent sums to hide the latency of an addition. */
 #define TILE 16
 #define TILE_VECTORS (TILE / LANES)
-#define PREFETCH_BYTES 2048
+#define CACHE_LINE 64
+#define PREFETCH_BYTES 4096
 
-/* The address may lie past the audio, which a prefetch allows and pointer arithmetic does not. */
+/* Into the second-level cache, which has more reads under way than the first can. The address may
+ * lie past the audio, which a prefetch allows and pointer arithmetic does not. */
 NSR_INLINE void
 prefetch (guintptr address)
 {
-  __builtin_prefetch ((const void *) address);
+  __builtin_prefetch ((const void *) address, 0, 2);
 }
 
 NSR_INLINE gdouble
@@ -48,7 +50,7 @@ sum_tiles (NsrFormat format, const guint8 *at, gsize rows, gsize row_size, guint
   const gsize size = nsr_sample_size (format);
 
   for (; rows > 0; rows--, at += row_size, *ahead += TILE * size) {
-    for (gsize line = 0; line < TILE * size; line += 64)
+    for (gsize line = 0; line < TILE * size; line += CACHE_LINE)
       prefetch (*ahead + line);
     for (gsize i = 0; i < TILE_VECTORS; i++) {
       Doubles samples = load_samples (format, at + i * LANES * size);
@@ -133,6 +135,15 @@ add_pairs (PairSum *sum, Words pairs)
   sum->high += pairs >> 32;
 }
 
+NSR_INLINE void
+add_words (PairSum *all, PairSum *left, const guint8 *at)
+{
+  const Words samples = load_words (at);
+
+  add_pairs (all, multiply_pairs (samples, samples));
+  add_pairs (left, multiply_pairs (samples, samples & 0x0000ffff0000ffff));
+}
+
 NSR_INLINE gint64
 total_pairs (PairSum sum)
 {
@@ -148,19 +159,19 @@ total_pairs (PairSum sum)
 NSR_INLINE void
 narrow_s16_block (const guint8 *data, gsize frames, guint channels, gdouble *energies)
 {
-  const gsize frame_size = channels * sizeof (gint16), steps = frames * frame_size / sizeof (Words);
+  const gsize frame_size = channels * sizeof (gint16), lines = frames * frame_size / CACHE_LINE;
+  const gsize steps = frames * frame_size / sizeof (Words);
   PairSum all = {0}, left = {0};
   gdouble sums[2];
 
-#pragma GCC unroll 4
-  for (gsize step = 0; step < steps; step++) {
-    const guint8 *at = data + step * sizeof (Words);
-    Words samples = load_words (at);
-
-    prefetch ((guintptr) at + PREFETCH_BYTES);
-    add_pairs (&all, multiply_pairs (samples, samples));
-    add_pairs (&left, multiply_pairs (samples, samples & 0x0000ffff0000ffff));
+#pragma GCC unroll 2
+  for (const guint8 *line = data; line < data + lines * CACHE_LINE; line += CACHE_LINE) {
+    prefetch ((guintptr) line + PREFETCH_BYTES);
+    for (gsize at = 0; at < CACHE_LINE; at += sizeof (Words))
+      add_words (&all, &left, line + at);
   }
+  for (gsize at = lines * CACHE_LINE; at < steps * sizeof (Words); at += sizeof (Words))
+    add_words (&all, &left, data + at);
   sums[0] = (gdouble) total_pairs (channels == 1 ? all : left);
   sums[1] = (gdouble) (total_pairs (all) - total_pairs (left));
   finish_block (NSR_FORMAT_S16, data, steps * sizeof (Words) / frame_size, frames, channels, sums,
@@ -216,15 +227,25 @@ square_channel (NsrFormat format, const guint8 *data, gsize frames, guint channe
     squares[frame] = scale_energy (format, square_sample (format, data + frame * channels * size));
 }
 
-/* Lane i gets the sum of LANES squares from at[i]. Running sums then take LANES frames a step. */
-NSR_INLINE Doubles
-sum_neighbours (const gdouble *at)
-{
-  Doubles sum = load_doubles (at);
+/* Sums that run through a row of vectors, a value in each lane, in either direction. */
+typedef struct {
+  Doubles sums;
+  Doubles previous[LANE_BITS]; /* the last vector's sums of 1, 2, 4... neighbours */
+} RunningSums;
 
-  for (gsize i = 1; i < LANES; i++)
-    sum += load_doubles (at + i);
-  return sum;
+/* Each lane gets the sum of all values so far, up to its own: the sum that the lane had, and the
+ * LANES values since. */
+NSR_INLINE Doubles
+run_sums (RunningSums *running, Doubles values, gboolean backwards)
+{
+  for (guint bit = 0; bit < LANE_BITS; bit++) {
+    const Doubles previous = running->previous[bit];
+
+    running->previous[bit] = values;
+    values += backwards ? lanes_from (values, previous, 1U << bit)
+                        : lanes_from (previous, values, LANES - (1U << bit));
+  }
+  return running->sums += values;
 }
 
 NSR_INLINE Doubles
@@ -249,26 +270,22 @@ static gdouble
 slide_long (const gdouble *leaving, gsize n_leaving, gdouble core, const gdouble *entering,
             gsize block, gdouble *loudest)
 {
-  Doubles older[NSR_MAX_BLOCK / LANES], sum = {0}, staying = {0}, highest = {0};
+  Doubles older[NSR_MAX_BLOCK / LANES], staying = {0}, highest = {0};
+  RunningSums left = {0}, entered = {0};
 
   /* What lies past the first `block` leaving frames stays in all of these windows. */
-  for (gsize i = block + LANES; i <= n_leaving; i += 2 * LANES)
+  for (gsize i = block; i < n_leaving; i += 2 * LANES)
     staying += load_doubles (leaving + i) + load_doubles (leaving + i + LANES);
   for (gsize lane = 0; lane < LANES; lane++)
     core += staying[lane];
-  for (gsize lane = LANES; lane-- > 0;) {
-    core += leaving[block + lane];
-    sum[lane] = core;
-  }
 
-  for (gsize i = block / LANES; i-- > 0;) {
-    sum += sum_neighbours (leaving + i * LANES);
-    older[i] = sum;
-  }
-  sum = (Doubles){0};
+  for (gsize i = block / LANES; i-- > 0;)
+    older[i] = run_sums (&left, load_doubles (leaving + i * LANES), TRUE);
+  entered.sums += core;
   for (gsize i = 0; i < block / LANES; i++) {
-    sum += sum_neighbours (entering + i * LANES - (LANES - 1));
-    highest = max_doubles (highest, raise_doubles (loudest + i * LANES, older[i] + sum));
+    const Doubles newer = run_sums (&entered, load_doubles (entering + i * LANES), FALSE);
+
+    highest = max_doubles (highest, raise_doubles (loudest + i * LANES, older[i] + newer));
   }
   return highest_lane (highest);
 }

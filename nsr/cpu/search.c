@@ -27,13 +27,11 @@ slide_channel (NsrScan *scan, guint64 block, guint channel, gdouble core)
   const gsize frames = block_end (scan, block) - start;
   const gsize n_leaving = scan->window - 1 - scan->core_blocks * scan->block;
   const gboolean is_short = scan->window < scan->block;
-  _Alignas(64) gdouble leaving[3 * NSR_MAX_BLOCK + 2 * NSR_SLIDE_PAD];
-  gdouble *entering = leaving + (is_short ? n_leaving : 2 * NSR_MAX_BLOCK + 2 * NSR_SLIDE_PAD);
+  _Alignas(64) gdouble leaving[3 * NSR_MAX_BLOCK + NSR_SLIDE_PAD];
+  gdouble *entering = leaving + (is_short ? n_leaving : 2 * NSR_MAX_BLOCK + NSR_SLIDE_PAD);
 
-  if (!is_short) {
+  if (!is_short)
     memset (leaving + n_leaving, 0, NSR_SLIDE_PAD * sizeof *leaving);
-    memset (entering - NSR_SLIDE_PAD, 0, NSR_SLIDE_PAD * sizeof *entering);
-  }
   nsr_samples_square (&scan->samples, channel, start - (scan->window - 1), n_leaving, leaving);
   nsr_samples_square (&scan->samples, channel, start, frames, entering);
   if (frames < scan->block)

@@ -10,17 +10,18 @@
 #endif
 
 #if defined(__AVX512F__)
-#define LANES 8
+#define LANE_BITS 3
 #define INTRINSIC(name) _mm512_##name
 #elif defined(__AVX2__)
-#define LANES 4
+#define LANE_BITS 2
 #define INTRINSIC(name) _mm256_##name
 #elif defined(__SSE2__)
-#define LANES 2
+#define LANE_BITS 1
 #define INTRINSIC(name) _mm_##name
 #else
-#define LANES 2
+#define LANE_BITS 1
 #endif
+#define LANES (1U << LANE_BITS)
 
 typedef gdouble Doubles __attribute__ ((vector_size (LANES * sizeof (gdouble))));
 typedef Doubles UnalignedDoubles __attribute__ ((aligned (1), may_alias));
@@ -35,6 +36,23 @@ NSR_INLINE void
 store_doubles (gdouble *at, Doubles values)
 {
   *(UnalignedDoubles *) at = values;
+}
+
+/* Lanes `first` onward of `low` followed by `high`; `first` is above 0 and below LANES. */
+NSR_INLINE Doubles
+lanes_from (Doubles low, Doubles high, guint first)
+{
+#if defined(__AVX512F__)
+  return _mm512_permutex2var_pd (low, (__m512i){0, 1, 2, 3, 4, 5, 6, 7} + first, high);
+#elif defined(__AVX2__)
+  const Doubles middle = _mm256_permute2f128_pd (low, high, 0x21);
+
+  if (first == 2)
+    return middle;
+  return first == 1 ? _mm256_shuffle_pd (low, middle, 5) : _mm256_shuffle_pd (middle, high, 5);
+#else
+  return (Doubles){low[1], high[0]};
+#endif
 }
 
 /* Both give `b` where `a` is NaN. */
@@ -93,6 +111,8 @@ load_samples (NsrFormat format, const guint8 *at)
     return _mm512_cvtps_pd (_mm256_loadu_ps ((gconstpointer) at));
   if (format == NSR_FORMAT_F16)
     return _mm512_cvtps_pd (_mm256_cvtph_ps (NSR_LOAD (__m128i, at)));
+  if (format == NSR_FORMAT_S16)
+    return _mm512_cvtepi32_pd (_mm256_cvtepi16_epi32 (NSR_LOAD (__m128i, at)));
   return _mm512_cvtepi32_pd (
       _mm256_set_m128i (load_four_integers (format, at + 4 * nsr_sample_size (format)),
                         load_four_integers (format, at)));
