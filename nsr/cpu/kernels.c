@@ -267,12 +267,14 @@ highest_lane (Doubles values)
 }
 
 static gdouble
-slide_long (const gdouble *leaving, gsize n_leaving, gdouble core, const gdouble *entering,
-            gsize block, gdouble *loudest)
+slide_long (gdouble *leaving, gsize n_leaving, gdouble core, const gdouble *entering, gsize block,
+            gdouble *loudest)
 {
   Doubles older[NSR_MAX_BLOCK / LANES], staying = {0}, highest = {0};
   RunningSums left = {0}, entered = {0};
 
+  store_doubles (leaving + n_leaving, (Doubles){0});
+  store_doubles (leaving + n_leaving + LANES, (Doubles){0});
   /* What lies past the first `block` leaving frames stays in all of these windows. */
   for (gsize i = block; i < n_leaving; i += 2 * LANES)
     staying += load_doubles (leaving + i) + load_doubles (leaving + i + LANES);

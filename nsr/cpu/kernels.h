@@ -9,7 +9,7 @@
 
 #define NSR_MIN_BLOCK 16
 #define NSR_MAX_BLOCK 256
-/* Zeros that slide_long() needs after the leaving squares. */
+/* Values that slide_long() may overwrite after the leaving squares. */
 #define NSR_SLIDE_PAD 16
 
 /* For each of `blocks` consecutive blocks of `frames` frames, writes every channel's energy. */
@@ -27,9 +27,9 @@ typedef struct {
   NsrFormatKernels formats[NSR_N_FORMATS];
 
   /* Raises loudest[i], for each frame i of a block, to core + leaving[i..] + entering[..i], and
-   * returns the highest. There are at least `block` - 1 leaving squares, and zeros after them. */
-  gdouble (*slide_long) (const gdouble *leaving, gsize n_leaving, gdouble core,
-                         const gdouble *entering, gsize block, gdouble *loudest);
+   * returns the highest. There are at least `block` - 1 leaving squares. */
+  gdouble (*slide_long) (gdouble *leaving, gsize n_leaving, gdouble core, const gdouble *entering,
+                         gsize block, gdouble *loudest);
   /* The same for a block of NSR_MIN_BLOCK frames and a shorter window, which starts at square i. */
   gdouble (*slide_short) (const gdouble *squares, gsize window, gdouble *loudest);
 } NsrKernels;

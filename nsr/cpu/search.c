@@ -30,8 +30,6 @@ slide_channel (NsrScan *scan, guint64 block, guint channel, gdouble core)
   _Alignas(64) gdouble leaving[3 * NSR_MAX_BLOCK + NSR_SLIDE_PAD];
   gdouble *entering = leaving + (is_short ? n_leaving : 2 * NSR_MAX_BLOCK + NSR_SLIDE_PAD);
 
-  if (!is_short)
-    memset (leaving + n_leaving, 0, NSR_SLIDE_PAD * sizeof *leaving);
   nsr_samples_square (&scan->samples, channel, start - (scan->window - 1), n_leaving, leaving);
   nsr_samples_square (&scan->samples, channel, start, frames, entering);
   if (frames < scan->block)
