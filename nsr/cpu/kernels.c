@@ -7,14 +7,17 @@
 #define TILE 16
 #define TILE_VECTORS (TILE / LANES)
 #define CACHE_LINE 64
-#define PREFETCH_BYTES 4096
+#define NEAR_BYTES 512
+#define FAR_BYTES 6144
 
-/* Into the second-level cache, which has more reads under way than the first can. The address may
- * lie past the audio, which a prefetch allows and pointer arithmetic does not. */
+/* Fetches what follows `address`: from far ahead into the second-level cache, which has more reads
+ * under way than the first can, and from there into the first. That may lie past the audio, which
+ * a prefetch allows and pointer arithmetic does not. */
 NSR_INLINE void
-prefetch (guintptr address)
+prefetch_after (guintptr address)
 {
-  __builtin_prefetch ((const void *) address, 0, 2);
+  __builtin_prefetch ((const void *) (address + FAR_BYTES), 0, 2);
+  __builtin_prefetch ((const void *) (address + NEAR_BYTES), 0, 3);
 }
 
 NSR_INLINE gdouble
@@ -51,7 +54,7 @@ sum_tiles (NsrFormat format, const guint8 *at, gsize rows, gsize row_size, guint
 
   for (; rows > 0; rows--, at += row_size, *ahead += TILE * size) {
     for (gsize line = 0; line < TILE * size; line += CACHE_LINE)
-      prefetch (*ahead + line);
+      prefetch_after (*ahead + line);
     for (gsize i = 0; i < TILE_VECTORS; i++) {
       Doubles samples = load_samples (format, at + i * LANES * size);
 
@@ -81,7 +84,7 @@ NSR_INLINE void
 narrow_block (NsrFormat format, const guint8 *data, gsize frames, guint channels, gdouble *energies)
 {
   const gsize rows = frames * channels / TILE;
-  guintptr ahead = (guintptr) data + PREFETCH_BYTES;
+  guintptr ahead = (guintptr) data;
   Doubles tile[TILE_VECTORS] = {0};
   gdouble sums[2];
 
@@ -104,7 +107,7 @@ wide_block (NsrFormat format, const guint8 *data, gsize frames, guint channels, 
   const gsize size = nsr_sample_size (format);
   const guint row_shift = __builtin_ctz (TILE) - __builtin_ctz (channels | TILE);
   const gsize rows = frames >> row_shift, row = (gsize) channels << row_shift;
-  guintptr ahead = (guintptr) data + frames * channels * size + PREFETCH_BYTES;
+  guintptr ahead = (guintptr) data + frames * channels * size;
   gdouble sums[TILE * NSR_MAX_CHANNELS];
 
   for (gsize column = 0; column < row; column += TILE) {
@@ -166,7 +169,7 @@ narrow_s16_block (const guint8 *data, gsize frames, guint channels, gdouble *ene
 
 #pragma GCC unroll 2
   for (const guint8 *line = data; line < data + lines * CACHE_LINE; line += CACHE_LINE) {
-    prefetch ((guintptr) line + PREFETCH_BYTES);
+    prefetch_after ((guintptr) line);
     for (gsize at = 0; at < CACHE_LINE; at += sizeof (Words))
       add_words (&all, &left, line + at);
   }
