@@ -6,6 +6,7 @@
 
 #define RATE 48000
 #define QUIET_DB (-85)
+#define PREFETCH_BYTES 4096
 
 const gchar *
 audio_name (Audio audio)
@@ -90,24 +91,27 @@ audio_new (Audio audio, NsrFormat format, guint channels, gsize frames, gsize cl
 
 /* One byte of each cache line moves all of it, and leaves nothing but the memory to wait for. */
 static guint
-read_lines (const guint8 *data, gsize size)
+read_lines (const guint8 *data, gsize size, Read read)
 {
   guint sum = 0;
 
-  for (gsize at = 0; at < size; at += 64)
+  for (gsize at = 0; at < size; at += 64) {
+    if (read == READ_PREFETCHING)
+      __builtin_prefetch (data + MIN (at + PREFETCH_BYTES, size), 0, 2);
     sum += *(volatile const guint8 *) &data[at];
+  }
   return sum;
 }
 
 gdouble
-audio_time_read (const Signal *signal)
+audio_time_read (const Signal *signal, Read read)
 {
   gint64 best = G_MAXINT64;
 
   for (guint run = 0; run < 5; run++) {
     const gint64 start = g_get_monotonic_time ();
 
-    read_lines (signal->data, signal->frames * signal->frame_size);
+    read_lines (signal->data, signal->frames * signal->frame_size, read);
     const gint64 elapsed = g_get_monotonic_time () - start;
     best = MIN (best, elapsed);
   }

@@ -15,9 +15,14 @@ typedef enum {
   AUDIO_DENORMALS,
 } Audio;
 
+typedef enum {
+  READ_PLAIN,
+  READ_PREFETCHING, /* the limit of the memory, for one thread */
+} Read;
+
 const gchar *audio_name (Audio audio);
 /* `frames` frames, which repeat a clip of `clip_frames`. */
 Signal *audio_new (Audio audio, NsrFormat format, guint channels, gsize frames, gsize clip_frames,
                    gsize misalignment);
-/* The least nanoseconds a sample that a plain read of the signal takes. */
-gdouble audio_time_read (const Signal *signal);
+/* The least nanoseconds a sample that reading the signal takes. */
+gdouble audio_time_read (const Signal *signal, Read read);

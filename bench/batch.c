@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* bench-batch [PEER...]: times the batch call on the CPU beside a plain read, and prints Markdown.
- * PEER is a command that is given a file of mono F32 clips, their length and the reference power,
- * and prints its nanoseconds a sample. */
+/* bench-batch [PEER...]: times the batch call on the CPU beside reads of the same audio, and prints
+ * Markdown. PEER is a command that is given a file of mono F32 clips, their length and the
+ * reference power, and prints its nanoseconds a sample. */
 #include <glib/gstdio.h>
 #include <math.h>
 
@@ -82,12 +82,14 @@ measure (const Row *row, gchar **peer)
 {
   g_autoptr (Signal) signal = audio_new (row->audio, row->format, 1, row->clips * row->frames,
                                          MIN (row->frames, 1 << 20), 0);
-  const gdouble ours = time_batch (row, signal), read = audio_time_read (signal);
+  const gdouble ours = time_batch (row, signal);
 
-  g_print ("| %" G_GSIZE_FORMAT " x %" G_GSIZE_FORMAT " %s, %s%s%s | %.3f | %.0f%% |", row->clips,
-           row->frames, row->format == NSR_FORMAT_F32 ? "F32" : "S16", audio_name (row->audio),
-           row->reference_power > 0 ? ", fixed reference" : "",
-           row->threads == 1 ? "" : ", all threads", ours, 100 * read / ours);
+  g_print ("| %" G_GSIZE_FORMAT " x %" G_GSIZE_FORMAT " %s, %s%s%s | %.3f | %.0f%% | %.0f%% |",
+           row->clips, row->frames, row->format == NSR_FORMAT_F32 ? "F32" : "S16",
+           audio_name (row->audio), row->reference_power > 0 ? ", fixed reference" : "",
+           row->threads == 1 ? "" : ", all threads", ours,
+           100 * audio_time_read (signal, READ_PLAIN) / ours,
+           100 * audio_time_read (signal, READ_PREFETCHING) / ours);
   if (*peer && row->format == NSR_FORMAT_F32 && row->threads == 1) {
     const gdouble theirs = time_peer (row, signal, peer);
 
@@ -113,8 +115,8 @@ main (int argc, char **argv)
       {AUDIO_UNDER, 128, 256000, NSR_FORMAT_F32, 0, 1},
   };
 
-  g_print (
-      "| Clips x frames | ns a sample | Of a plain read | DALI | Ratio |\n|---|--:|--:|--:|--:|\n");
+  g_print ("| Clips x frames | ns a sample | Of a plain read | Of the limit | DALI | Ratio |\n"
+           "|---|--:|--:|--:|--:|--:|\n");
   for (gsize i = 0; i < G_N_ELEMENTS (rows); i++)
     measure (&rows[i], argv + 1);
   return 0;

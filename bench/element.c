@@ -53,7 +53,7 @@ name_row (const Row *row)
   return g_string_free (name, FALSE);
 }
 
-/* The best of RUNS, in turns with `peer`; with no peer, beside a plain read. */
+/* The best of RUNS, in turns with `peer`; with no peer, beside the memory's limit. */
 static void
 measure (Row row, const gchar *peer)
 {
@@ -78,7 +78,8 @@ measure (Row row, const gchar *peer)
                row.buffer_frames,
                row.copies};
   Pump theirs = ours;
-  gdouble our_time = INFINITY, their_time = peer ? INFINITY : audio_time_read (signal);
+  gdouble our_time = INFINITY,
+          their_time = peer ? INFINITY : audio_time_read (signal, READ_PREFETCHING);
 
   theirs.element = peer;
   if (row.kernels)
@@ -161,7 +162,7 @@ main (int argc, char **argv)
   if (argc > 1)
     pattern = argv[1];
   measure_peers ();
-  g_print ("\n| Element alone | ns a sample | GB/s | Of a plain read |\n|---|--:|--:|--:|\n");
+  g_print ("\n| Element alone | ns a sample | GB/s | Of the limit |\n|---|--:|--:|--:|\n");
   measure_layouts ();
   measure_corners (s16);
   measure_corners (f32);

@@ -6,5 +6,4 @@ executable('bench-batch', 'batch.c', bench_audio,
 executable('bench-element', 'element.c', bench_audio, bench_pump,
   dependencies: [test_support_dep, gst_deps], build_by_default: false)
 
-
 subdir('gpu')
