@@ -3,8 +3,6 @@
  * 30 s long. It needs the plugin at run time, and links to nothing of it. */
 #include <gst/app/app.h>
 
-#define RATE 16000
-
 static void
 recognise (guint64 index, GstClockTime start, const GByteArray *samples)
 {
@@ -55,10 +53,9 @@ main (int argc, char **argv)
   g_autoptr (GError) error = NULL;
   g_autoptr (GstElement) pipeline =
       gst_parse_launch ("filesrc name=source ! decodebin ! audioconvert ! audioresample ! "
-                        "audio/x-raw,format=S16LE,channels=1,rate=" G_STRINGIFY (
-                            RATE) " ! "
-                                  "nsrdetect action=drop max-region=30000000000 ! "
-                                  "appsink name=sink sync=false",
+                        "audio/x-raw,format=S16LE,channels=1,rate=16000 ! "
+                        "nsrdetect action=drop max-region=30000000000 ! "
+                        "appsink name=sink sync=false",
                         &error);
   if (!error) {
     g_autoptr (GByteArray) samples = g_byte_array_new ();
