@@ -5,6 +5,7 @@ import csv
 import io
 import os
 import pty
+import struct
 import subprocess
 from pathlib import Path
 
@@ -136,6 +137,12 @@ class Options(ToolCase):
         self.assert_fails(r"\.wav, \.flac, \.opus", "trim", "in.wav", "-o", "out.mp3", status=2)
 
 
+def write_over_noise(path, amplitude):
+    """The test audio, with a square wave in place of its zeros."""
+    noise = struct.pack("<hh", amplitude, -amplitude) * (FRAMES // 2)
+    write_wav(path, bytes(a or b for a, b in zip(samples(), noise, strict=True)))
+
+
 class Reports(ToolCase):
     def test_suggested_threshold_finds_the_sound(self):
         advice = self.nsr("list", "--threshold=0", "in.wav").err
@@ -143,15 +150,13 @@ class Reports(ToolCase):
         self.assertEqual(len(self.regions(advice.split()[-1], "in.wav")), 2)
 
     def test_suggested_threshold_finds_the_pauses(self):
-        hum = (b"\x00\x01\x00\xff" * FRAMES)[: 2 * FRAMES]
-        write_wav("hum.wav", bytes(a or b for a, b in zip(samples(), hum, strict=True)))
+        write_over_noise("hum.wav", 256)
         advice = self.nsr("list", "hum.wav").err
         self.assertRegex(advice, r"no pause found \(.*floor -4[1-3] dB.*--auto-threshold")
         self.assertEqual(len(self.regions(advice.split()[-3], "hum.wav")), 2)
 
     def test_advice_leaves_out_auto_threshold_for_noise_that_it_would_not_follow(self):
-        roar = (b"\x00\x08\x00\xf8" * FRAMES)[: 2 * FRAMES]
-        write_wav("roar.wav", bytes(a or b for a, b in zip(samples(), roar, strict=True)))
+        write_over_noise("roar.wav", 2048)
         self.assertRegex(self.nsr("list", "roar.wav").err, r"floor -24 dB.* --threshold=-\d+\n")
 
     def test_advice_names_the_length_at_fault(self):
