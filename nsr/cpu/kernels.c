@@ -167,6 +167,7 @@ narrow_s16_block (const guint8 *data, gsize frames, guint channels, gdouble *ene
   PairSum all = {0}, left = {0};
   gdouble sums[2];
 
+  /* By cache lines, since a prefetch for each vector slows the baseline kernels. */
 #pragma GCC unroll 2
   for (const guint8 *line = data; line < data + lines * CACHE_LINE; line += CACHE_LINE) {
     prefetch_after ((guintptr) line);
