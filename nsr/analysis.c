@@ -68,8 +68,10 @@ instruct_engine (NsrAnalysis *analysis)
   const gboolean by_peak = settings->reference == NSR_REFERENCE_PEAK;
   NsrEngine *engine = analysis->engine;
 
-  analysis->threshold = (by_peak ? analysis->peak : (gdouble) settings->window) *
-                        nsr_power_from_db (settings->threshold_db);
+  analysis->threshold =
+      (by_peak ? analysis->peak : (gdouble) settings->window) *
+      nsr_power_from_db (settings->threshold_db == NSR_THRESHOLD_AUTO ? NSR_DEFAULT_THRESHOLD_DB
+                                                                      : settings->threshold_db);
   engine->limit = limit_above (analysis, analysis->tracker.level);
   engine->reach = nsr_rule_reach (&analysis->rule);
   engine->listener = analysis->scouting ? (NsrListener){track_cells, ignore_hits, analysis}

@@ -14,23 +14,25 @@ foreach name, flags : kernel_flags
     gnu_symbol_visibility: 'hidden')
 endforeach
 
-nsr_deps = [glib_dep, math_dep, hip_deps]
+subdir('speech')
+
+nsr_deps = [glib_dep, math_dep, hip_deps, speech_deps]
 nsr_static = static_library('nsr-internal',
   'analysis.c', 'batch.c', 'clips.c', 'cuts.c', 'detector.c', 'error.c', 'hold.c', 'meter.c',
   'rule.c', 'settings.c', 'tracker.c',
   'cpu/batch.c', 'cpu/clip.c', 'cpu/dispatch.c', 'cpu/engine.c', 'cpu/samples.c', 'cpu/scan.c',
   'cpu/search.c',
-  hip_sources,
+  hip_sources, speech_sources,
   include_directories: root_inc,
   implicit_include_directories: false,
   dependencies: nsr_deps,
-  link_whole: kernel_libraries,
+  link_whole: kernel_libraries + speech_libraries,
   gnu_symbol_visibility: 'hidden')
 nsr_internal_dep = declare_dependency(
   link_with: nsr_static, include_directories: root_inc, dependencies: nsr_deps)
 
 nsr_shared = shared_library('nsr',
-  link_whole: nsr_static, dependencies: nsr_deps, version: meson.project_version(), install: true)
+  link_whole: nsr_static, dependencies: nsr_deps, version: '1.0.0', install: true)
 nsr_dep = declare_dependency(
   link_with: nsr_shared, include_directories: root_inc, dependencies: glib_dep)
 

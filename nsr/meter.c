@@ -150,6 +150,7 @@ nsr_meter_read (const NsrMeter *meter, NsrReference reference, NsrLevels *levels
 
   if (meter->peak < NSR_MIN_LEVEL)
     suggested = NSR_DEFAULT_THRESHOLD_DB;
-  *levels =
-      (NsrLevels){round_db (peak), round_db (background), round_db (MIN (suggested, NSR_MAX_DB))};
+  *levels = (NsrLevels){.peak_db = round_db (peak),
+                        .floor_db = round_db (background),
+                        .suggested_threshold_db = round_db (MIN (suggested, NSR_MAX_DB))};
 }

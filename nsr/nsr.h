@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* libnsr finds the non-silent regions of audio, in a stream (NsrDetector) or in a batch of clips
- * (NsrBatch).
+ * (NsrBatch for one span a clip, NsrRegionBatch for all of its regions).
  *
- * Audio is interleaved, in native byte order, at any alignment. Positions and lengths count
- * frames, and ends are exclusive. Each object is for one thread at a time; separate objects are
- * independent. A function that takes a GError returns FALSE or NULL when it sets one. */
+ * Audio is in native byte order, at any alignment, and interleaved unless said otherwise. Positions
+ * and lengths count frames, and ends are exclusive. Each object is for one thread at a time;
+ * separate objects are independent. A function that takes a GError returns FALSE or NULL when it
+ * sets one.
+ *
+ * Later versions put new fields in the place of `reserved`. So start settings with their _init()
+ * function, and NsrClips with an initializer, which sets the other fields to zero. */
 #pragma once
 
 #include <glib.h>
@@ -22,7 +26,14 @@ G_BEGIN_DECLS
 /* A length without end. */
 #define NSR_UNBOUNDED G_MAXUINT64
 
+/* As `threshold_db` of NsrSettings: no threshold is given. */
+#define NSR_THRESHOLD_AUTO (-1000.0)
+/* As `channel`: at each frame, the loudest channel decides. */
+#define NSR_LOUDEST_CHANNEL (-1)
+
+/* The threshold under the peak, where none is given. */
 #define NSR_DEFAULT_THRESHOLD_DB (-60.0)
+#define NSR_DEFAULT_SPEECH_THRESHOLD 0.05
 #define NSR_DEFAULT_WINDOW_MS 20
 #define NSR_DEFAULT_MIN_SILENCE_MS 500
 #define NSR_DEFAULT_PAD_BEFORE_MS 200
@@ -36,6 +47,7 @@ typedef enum {
   NSR_ERROR_NO_MEMORY, /* host or GPU memory ran out */
   NSR_ERROR_NO_GPU,    /* no runtime, no such device, or no kernels built for it */
   NSR_ERROR_GPU,       /* a call to an open GPU failed */
+  NSR_ERROR_MODEL,     /* the speech model is missing or unusable, or this build has no speech */
 } NsrError;
 
 typedef enum {
@@ -66,14 +78,21 @@ typedef enum {
   NSR_REFERENCE_PEAK, /* the detector holds the whole stream and decides when it is drained */
 } NsrReference;
 
+typedef enum {
+  NSR_DETECTOR_LEVEL,  /* sound is what reaches the threshold */
+  NSR_DETECTOR_SPEECH, /* sound is what the model takes for speech */
+} NsrDetectorKind;
+
 typedef struct {
   NsrFormat format;
   guint channels; /* 1 to NSR_MAX_CHANNELS */
   guint rate;     /* frames a second */
 
-  gdouble threshold_db; /* relative to the reference, NSR_MIN_DB to NSR_MAX_DB */
+  /* Relative to the reference, NSR_MIN_DB to NSR_MAX_DB. NSR_THRESHOLD_AUTO, the default, follows
+   * the audio; with the peak as reference it means NSR_DEFAULT_THRESHOLD_DB. */
+  gdouble threshold_db;
   NsrReference reference;
-  gboolean auto_threshold; /* follow the noise floor; not with NSR_REFERENCE_PEAK */
+  gboolean auto_threshold; /* follow the audio above a given threshold too; not with the peak */
   guint64 window;          /* 1 to NSR_MAX_WINDOW */
   guint64 min_silence;     /* shorter pauses stay inside a region; NSR_UNBOUNDED keeps them all */
   guint64 min_sound;       /* shorter sounds make no region */
@@ -82,9 +101,25 @@ typedef struct {
   guint64 max_region; /* longer regions are cut at quiet places; 0 for no limit */
   guint64 alarm;      /* silence that raises NSR_EVENT_ALARM; 0 for never; not with the peak */
 
-  NsrBackend backend; /* auto takes a usable GPU if `batch` is long enough for it to win */
+  /* Auto takes a usable GPU where it wins: for a long `batch` of audio in pinned memory. */
+  NsrBackend backend;
   guint device;
   guint64 batch; /* frames that a GPU gathers for one analysis; 0 analyses each feed at once */
+
+  guint64 min_region;  /* shorter regions are joined to a neighbour, within `max_region` */
+  gboolean keep_apart; /* regions whose padding would overlap meet in the pause */
+  gint channel;        /* the one that decides, from 0, or NSR_LOUDEST_CHANNEL */
+  gdouble highpass;    /* detection ignores what is below this many Hz; under half the rate */
+
+  NsrDetectorKind detector;
+  const gchar *model;       /* Silero's ONNX file; NULL looks in the XDG data folders. Not kept */
+  gdouble speech_threshold; /* the least probability of speech that counts, above 0 up to 1 */
+
+  gboolean live;      /* the audio arrives in real time, so the delay has to be short */
+  gboolean peak_only; /* with the peak: hold nothing and report nothing, only find the threshold */
+  guint threads;      /* for NsrRegionBatch on the CPU; 0 for one a processor */
+
+  guint64 reserved[16];
 } NsrSettings;
 
 typedef enum {
@@ -98,6 +133,10 @@ typedef struct {
   NsrEventType type;
   guint64 start;
   guint64 end;
+  /* Relative to full scale, good to about 1 dB. START: the level as the sound began. REGION: its
+   * highest level. ALARM: the level when the alarm was due. */
+  gdouble level_db;
+  guint64 reserved[4];
 } NsrEvent;
 
 /* Good to about 1 dB, and never below NSR_MIN_DB. */
@@ -105,6 +144,7 @@ typedef struct {
   gdouble peak_db;                /* the highest level, relative to full scale */
   gdouble floor_db;               /* the level of the background, relative to full scale */
   gdouble suggested_threshold_db; /* a value for `threshold_db`, relative to the reference */
+  guint64 reserved[5];
 } NsrLevels;
 
 typedef struct NsrDetector NsrDetector;
@@ -123,6 +163,9 @@ NSR_API gboolean nsr_detector_feed (NsrDetector *detector, gconstpointer data, g
 /* The same for whole frames in `bytes`. Where the detector has to hold audio, it keeps a
  * reference, and nsr_detector_feed() a copy. */
 NSR_API gboolean nsr_detector_feed_bytes (NsrDetector *detector, GBytes *bytes, GError **error);
+/* The same for planar audio: `planes` points to each channel's samples. */
+NSR_API gboolean nsr_detector_feed_planes (NsrDetector *detector, const gconstpointer *planes,
+                                           gsize frames, GError **error);
 /* The same for digital silence. Beyond one window, its length costs no time. Silence that could lie
  * inside a region is refused if it is over 2^20 times `max_region`. */
 NSR_API gboolean nsr_detector_feed_silence (NsrDetector *detector, guint64 frames, GError **error);
@@ -136,7 +179,7 @@ NSR_API gboolean nsr_detector_next_event (NsrDetector *detector, NsrEvent *event
 NSR_API guint64 nsr_detector_get_decided (const NsrDetector *detector);
 /* With more than this many frames fed after a frame, it is decided, and so is whether it is its
  * region's last. NSR_UNBOUNDED if only the drain is sure to decide it. It depends on the settings
- * alone, `auto_threshold` included. */
+ * alone. */
 NSR_API guint64 nsr_detector_get_delay (const NsrDetector *detector);
 
 /* Starts a new stream at frame 0, and forgets waiting events and held audio. */
@@ -144,8 +187,14 @@ NSR_API void nsr_detector_reset (NsrDetector *detector);
 /* Resets the detector to other settings. On failure it is unchanged. */
 NSR_API gboolean nsr_detector_configure (NsrDetector *detector, const NsrSettings *settings,
                                          GError **error);
-/* Changes these three settings for the frames fed from now on; with NSR_REFERENCE_PEAK, for the
- * whole stream. Invalid values change nothing. */
+/* Changes settings while the stream goes on. They hold for the frames that are not decided yet;
+ * with NSR_REFERENCE_PEAK, for the whole stream. These can change: `threshold_db`,
+ * `auto_threshold`, `speech_threshold`, `min_silence`, `min_sound`, `pad_before`, `pad_after`,
+ * `max_region`, `min_region`, `keep_apart` and `alarm`. Invalid values are refused, as is a change
+ * to any other but `model`, which is not read; the detector then goes on as it was. */
+NSR_API gboolean nsr_detector_update (NsrDetector *detector, const NsrSettings *settings,
+                                      GError **error);
+/* nsr_detector_update() for these three settings. */
 NSR_API gboolean nsr_detector_adjust (NsrDetector *detector, gdouble threshold_db,
                                       gboolean auto_threshold, guint64 alarm, GError **error);
 
@@ -154,7 +203,8 @@ NSR_API gboolean nsr_detector_adjust (NsrDetector *detector, gdouble threshold_d
 NSR_API gdouble nsr_detector_get_threshold (const NsrDetector *detector);
 /* The levels of all audio analysed since nsr_detector_new(), across resets. */
 NSR_API void nsr_detector_get_levels (const NsrDetector *detector, NsrLevels *levels);
-/* Where the analysis runs: never NSR_BACKEND_AUTO. */
+/* Where the analysis runs: never NSR_BACKEND_AUTO. If auto has chosen a GPU, the first audio
+ * confirms that or moves the analysis to the CPU. */
 NSR_API NsrBackend nsr_detector_get_backend (const NsrDetector *detector);
 
 /* ---- Batches of clips ---- */
@@ -168,6 +218,7 @@ typedef struct {
   NsrBackend backend;      /* auto runs where the clips are */
   guint device;
   guint threads; /* on the CPU; 0 for one a processor */
+  guint64 reserved[8];
 } NsrBatchSettings;
 
 typedef enum {
@@ -175,12 +226,21 @@ typedef enum {
   NSR_MEMORY_GPU,
 } NsrMemory;
 
+typedef enum {
+  NSR_LAYOUT_INTERLEAVED,
+  /* Within a clip, one channel follows the other. Each takes `stride` samples, or the clip's length
+   * if the clips are packed: a tensor of clips by channels by frames. */
+  NSR_LAYOUT_PLANAR,
+} NsrLayout;
+
 typedef struct {
   gconstpointer data;
   NsrMemory memory; /* where `data` is */
   gsize count;
   const guint64 *lengths; /* `count` lengths in host memory; NULL if each clip is `stride` long */
   guint64 stride;         /* frames from one clip's start to the next; 0 if they are packed */
+  NsrLayout layout;
+  guint64 reserved[4];
 } NsrClips;
 
 /* From a clip's first covered frame to its last. Both are 0 if the clip is silent. */
@@ -208,6 +268,25 @@ NSR_API gboolean nsr_batch_run (NsrBatch *batch, const NsrClips *clips, NsrSpan 
 NSR_API gboolean nsr_batch_get_scratch_size (NsrBatch *batch, const NsrClips *clips, gsize *size,
                                              GError **error);
 
+typedef struct {
+  guint64 start;
+  guint64 end;
+} NsrRegion;
+
+typedef struct NsrRegionBatch NsrRegionBatch;
+
+/* Finds in each clip the regions that an NsrDetector with these settings finds. `backend` auto runs
+ * where the clips are; `alarm` and `batch` are not used. */
+NSR_API NsrRegionBatch *nsr_region_batch_new (const NsrSettings *settings, GError **error);
+NSR_API void nsr_region_batch_free (NsrRegionBatch *batch);
+/* Returns when the regions are known. GPU work is queued on `stream`, as for nsr_batch_run(). */
+NSR_API gboolean nsr_region_batch_run (NsrRegionBatch *batch, const NsrClips *clips,
+                                       gpointer stream, GError **error);
+/* The `count` regions of one clip of the last run, which has succeeded. They are in host memory,
+ * and valid until the next run. */
+NSR_API const NsrRegion *nsr_region_batch_get (const NsrRegionBatch *batch, gsize clip,
+                                               gsize *count);
+
 /* ---- Pinned host memory ---- */
 
 /* Host memory that GPU `device` reads at the full speed of its link. */
@@ -216,5 +295,6 @@ NSR_API void nsr_pinned_free (guint device, gpointer memory);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (NsrDetector, nsr_detector_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (NsrBatch, nsr_batch_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (NsrRegionBatch, nsr_region_batch_free)
 
 G_END_DECLS

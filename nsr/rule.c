@@ -83,7 +83,7 @@ nsr_rule_pieces_in_pause (const NsrRule *rule, guint64 frames)
 static void
 emit (NsrRule *rule, NsrEventType type, guint64 start, guint64 end)
 {
-  NsrEvent event = {type, start, end};
+  NsrEvent event = {.type = type, .start = start, .end = end};
 
   g_array_append_val (rule->events, event);
 }

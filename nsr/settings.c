@@ -25,11 +25,14 @@ nsr_settings_init (NsrSettings *settings, NsrFormat format, guint channels, guin
       .format = format,
       .channels = channels,
       .rate = rate,
-      .threshold_db = NSR_DEFAULT_THRESHOLD_DB,
+      .threshold_db = NSR_THRESHOLD_AUTO,
       .window = MAX (frames_from_ms (NSR_DEFAULT_WINDOW_MS, rate), 1),
       .min_silence = frames_from_ms (NSR_DEFAULT_MIN_SILENCE_MS, rate),
       .pad_before = frames_from_ms (NSR_DEFAULT_PAD_BEFORE_MS, rate),
       .pad_after = frames_from_ms (NSR_DEFAULT_PAD_AFTER_MS, rate),
+      .channel = NSR_LOUDEST_CHANNEL,
+      .speech_threshold = NSR_DEFAULT_SPEECH_THRESHOLD,
+      .threads = 1,
   };
 }
 
@@ -77,7 +80,8 @@ nsr_settings_check (const NsrSettings *settings, GError **error)
                        "stream has ended",
                        settings->auto_threshold ? "auto-threshold" : "alarm-time");
   return check_analysis (settings->format, settings->channels, settings->window,
-                         settings->threshold_db, settings->backend, error);
+                         settings->threshold_db == NSR_THRESHOLD_AUTO ? 0 : settings->threshold_db,
+                         settings->backend, error);
 }
 
 gboolean

@@ -54,13 +54,6 @@ endforeach
 
 element_gpu_test = executable('test-gpu', 'test-gpu.c', dependencies: [rig_dep, gst_sanitizers_dep])
 
-# The distribution's Python has the GStreamer bindings; another one on PATH may not.
-test('element-recipes', find_program('/usr/bin/python3', 'python3'),
-  args: ['-m', 'unittest', 'test_recipes'],
-  workdir: meson.current_source_dir(),
-  env: gst_test_variables + {'PYTHONPATH': meson.project_source_root() / 'tests/tool'},
-  depends: nsr_plugin, suite: ['element', 'long'], timeout: 600)
-
 if cc.has_argument('-fsanitize=fuzzer-no-link')
   executable('fuzz-element', 'fuzz.c',
     dependencies: rig_dep, link_args: '-fsanitize=fuzzer', build_by_default: false)

@@ -97,7 +97,8 @@ job_batch (void)
 {
   static const gfloat data[9000] = {[3000] = 1};
   static const guint64 lengths[] = {6000, 3000};
-  NsrClips clips = {data, NSR_MEMORY_HOST, 1, lengths, 0};
+  NsrClips clips = {
+      .data = data, .memory = NSR_MEMORY_HOST, .count = 1, .lengths = lengths, .stride = 0};
   g_autoptr (NsrBatch) batch = NULL;
   g_autoptr (GError) error = NULL;
   NsrBatchSettings settings;

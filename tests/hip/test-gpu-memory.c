@@ -205,7 +205,8 @@ test_memory_of_the_wrong_kind (void)
   g_autoptr (NsrBatch) on_cpu = NULL;
   g_autoptr (Signal) signal = signal_new (NSR_FORMAT_F32, 1, 100, 0);
   const Upload upload = upload_clips (signal, 1, NULL, 100);
-  const NsrClips on_host = {signal->data, NSR_MEMORY_GPU, 1, NULL, 100};
+  const NsrClips on_host = {
+      .data = signal->data, .memory = NSR_MEMORY_GPU, .count = 1, .lengths = NULL, .stride = 100};
   GError *error = NULL;
   NsrSpan span;
 
@@ -230,7 +231,11 @@ test_host_clips_go_in_groups (void)
   static const guint64 lengths[] = {9000, 8000, 7000, 6000, 5000};
   const gsize count = G_N_ELEMENTS (lengths), stride = 140U << 18;
   g_autofree gfloat *data = g_new0 (gfloat, count * stride);
-  const NsrClips clips = {data, NSR_MEMORY_HOST, count, lengths, stride};
+  const NsrClips clips = {.data = data,
+                          .memory = NSR_MEMORY_HOST,
+                          .count = count,
+                          .lengths = lengths,
+                          .stride = stride};
   NsrBatchSettings settings = default_settings ();
   g_autoptr (NsrBatch) batch = NULL;
   NsrSpan spans[G_N_ELEMENTS (lengths)];
@@ -253,7 +258,8 @@ test_more_than_32_bits_of_frames (void)
 {
   const guint64 lengths[] = {(G_GUINT64_CONSTANT (1) << 32) + 100001, 50000};
   const guint64 clicks[] = {10000, lengths[0] - 10000, lengths[0] + 20000};
-  NsrClips clips = {NULL, NSR_MEMORY_GPU, 2, lengths, 0};
+  NsrClips clips = {
+      .data = NULL, .memory = NSR_MEMORY_GPU, .count = 2, .lengths = lengths, .stride = 0};
   NsrBatchSettings settings = default_settings ();
   guint8 *data;
 

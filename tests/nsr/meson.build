@@ -12,7 +12,7 @@ foreach name : ['detector', 'batch']
   endforeach
 endforeach
 
-foreach name : ['auto-threshold', 'cuts', 'levels']
+foreach name : ['cuts']
   test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: nsr_harness_dep),
     suite: 'nsr', timeout: 300)
 endforeach

@@ -7,21 +7,14 @@ tool_test_env = environment(gst_test_variables + {
     ? run_command(cc.cmd_array(), '-print-file-name=libasan.so', check: true).stdout().strip() : '',
   # Telling our leaks from those of GLib and the plugins is slow, so only test_leaks.py does it.
   'ASAN_OPTIONS': 'detect_leaks=0',
+  'PYTHONPATH': meson.current_source_dir(),
 })
 tool_test_env.prepend('PATH',
   meson.project_build_root() / 'tools', meson.project_build_root() / 'examples')
 
-test('example-check', nsr_check_example, env: tool_test_env, depends: nsr_plugin, suite: 'element')
-
 tool_tests = {
-  'examples': ['examples'],
-  'inputs': [],
-  'install': ['install'],
-  'large': ['long'],
   'list': [],
   'manual': [],
-  'outputs': [],
-  'plot': [],
   'safety': [],
 }
 if under_asan

@@ -1,0 +1,3 @@
+speech_sources = []
+speech_libraries = []
+speech_deps = []
