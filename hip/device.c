@@ -5,13 +5,12 @@
 
 #include "hip/images.h"
 
-#define ENERGY_KERNEL_NAME(format, ...) [NSR_FORMAT_##format] = "nsr_energies_" #format,
+#define DESCRIBE_KERNEL(name, threads) {"nsr_" #name, threads},
 
-static const gchar *const kernel_names[NSR_N_KERNELS] = {[NSR_KERNEL_CELLS] = "nsr_cells",
-                                                         [NSR_KERNEL_SEARCH] = "nsr_search",
-                                                         [NSR_KERNEL_RUNS] = "nsr_runs",
-                                                         [NSR_KERNEL_OFFSETS] = "nsr_offsets",
-                                                         NSR_ENCODINGS (ENERGY_KERNEL_NAME)};
+static const struct {
+  const gchar *name;
+  guint threads;
+} kernels[NSR_N_KERNELS] = {NSR_KERNELS (DESCRIBE_KERNEL)};
 
 static const struct {
   const gchar *name, *compiler;
@@ -88,10 +87,10 @@ load_kernels (NsrGpu *gpu, gconstpointer code, GError **error)
   ok = nsr_gpu_enter (gpu, &visit, error) &&
        NSR_CALL (runtime, error, module_load, &gpu->module, code);
   for (guint i = 0; ok && i < NSR_N_KERNELS; i++)
-    ok = NSR_CALL (runtime, error, module_function, &gpu->kernels[i], gpu->module, kernel_names[i]);
+    ok = NSR_CALL (runtime, error, module_function, &gpu->kernels[i], gpu->module, kernels[i].name);
   if (ok && runtime->vendor == NSR_VENDOR_NVIDIA)
     ok = NSR_CALL (runtime, error, function_attribute, &ptx_version, NSR_NVIDIA_PTX_VERSION,
-                   gpu->kernels[NSR_KERNEL_SEARCH]);
+                   gpu->kernels[NSR_KERNEL_search]);
   gpu->starts_early = ptx_version >= 90;
 
   return nsr_gpu_leave (&visit, ok, error);
@@ -183,6 +182,28 @@ nsr_gpu_close (NsrGpu *gpu)
     free_gpu (gpu);
   }
   pthread_mutex_unlock (&lock);
+}
+
+gboolean
+nsr_gpu_launch (const NsrGpu *gpu, NsrKernel kernel, guint columns, guint rows,
+                gconstpointer argument, gpointer stream, GError **error)
+{
+  return NSR_CALL (gpu->runtime, error, launch, gpu->kernels[kernel], columns, rows, 1,
+                   kernels[kernel].threads, 1, 1, 0, stream, (gpointer *) &argument, NULL);
+}
+
+gboolean
+nsr_gpu_launch_early (const NsrGpu *gpu, NsrKernel kernel, guint columns, guint rows,
+                      gconstpointer argument, gpointer stream, GError **error)
+{
+  static const NsrLaunchAttribute early_start = {NSR_NVIDIA_EARLY_START, {TRUE}};
+  const NsrLaunchConfig config = {
+      {columns, rows, 1}, {kernels[kernel].threads, 1, 1}, 0, stream, &early_start, 1};
+
+  if (!gpu->starts_early)
+    return nsr_gpu_launch (gpu, kernel, columns, rows, argument, stream, error);
+  return NSR_CALL (gpu->runtime, error, launch_configured, &config, gpu->kernels[kernel],
+                   (gpointer *) &argument, NULL);
 }
 
 gboolean

@@ -2,16 +2,14 @@
 /* An open GPU: one context and one module, shared by everything in the process that uses it. */
 #pragma once
 
-#include "hip/kernels/job.h"
+#include "hip/kernels/list.h"
 #include "hip/runtime.h"
+
+#define NSR_DECLARE_KERNEL(name, threads) NSR_KERNEL_##name,
 
 /* A format's value is that of its energy kernel. */
 typedef enum {
-  NSR_KERNEL_CELLS = NSR_FORMAT_F64 + 1,
-  NSR_KERNEL_SEARCH,
-  NSR_KERNEL_RUNS,
-  NSR_KERNEL_OFFSETS,
-  NSR_N_KERNELS,
+  NSR_KERNELS (NSR_DECLARE_KERNEL) NSR_N_KERNELS
 } NsrKernel;
 
 typedef struct {
@@ -51,6 +49,13 @@ gboolean nsr_gpu_leave (NsrVisit *visit, gboolean ok, GError **error);
       (runtime)->field (g_steal_pointer (handle));                                                 \
   }                                                                                                \
   G_STMT_END
+
+/* Queues `columns` by `rows` thread blocks, during a visit. `argument` is copied. */
+gboolean nsr_gpu_launch (const NsrGpu *gpu, NsrKernel kernel, guint columns, guint rows,
+                         gconstpointer argument, gpointer stream, GError **error);
+/* The same for a kernel that calls AWAIT_PREVIOUS_KERNEL() before it touches memory. */
+gboolean nsr_gpu_launch_early (const NsrGpu *gpu, NsrKernel kernel, guint columns, guint rows,
+                               gconstpointer argument, gpointer stream, GError **error);
 
 /* Host memory that copies need not stage, and that kernels reach by the same address. */
 gboolean nsr_gpu_pin (const NsrGpu *gpu, gpointer *memory, gsize size, GError **error);

@@ -54,16 +54,8 @@ static gboolean
 launch (const NsrLauncher *launcher, guint kernel, guint columns, guint rows, gpointer argument,
         GError **error)
 {
-  static const NsrLaunchAttribute early_start = {NSR_NVIDIA_EARLY_START, {TRUE}};
-  const NsrGpu *gpu = launcher->gpu;
-  const NsrLaunchConfig config = {{columns, rows, 1}, {NSR_THREADS, 1, 1}, 0,
-                                  launcher->stream,   &early_start,        1};
-
-  if (gpu->starts_early && kernel == NSR_KERNEL_SEARCH)
-    return NSR_CALL (gpu->runtime, error, launch_configured, &config, gpu->kernels[kernel],
-                     &argument, NULL);
-  return NSR_CALL (gpu->runtime, error, launch, gpu->kernels[kernel], columns, rows, 1, NSR_THREADS,
-                   1, 1, 0, launcher->stream, &argument, NULL);
+  return (kernel == NSR_KERNEL_search ? nsr_gpu_launch_early : nsr_gpu_launch) (
+      launcher->gpu, kernel, columns, rows, argument, launcher->stream, error);
 }
 
 static gboolean
@@ -124,7 +116,7 @@ nsr_launch_cells (const NsrLauncher *launcher, NsrJob *job, GError **error)
   const guint64 cells = (job->length >> job->cell_shift) - (job->from >> job->cell_shift);
 
   return cells == 0 ||
-         launch (launcher, NSR_KERNEL_CELLS, divide_up (cells, NSR_THREADS), 1, job, error);
+         launch (launcher, NSR_KERNEL_cells, divide_up (cells, NSR_THREADS), 1, job, error);
 }
 
 /* Large tiles waste least where bounds settle most segments. Small ones spread the work where they
@@ -143,7 +135,7 @@ nsr_launch_peak (const NsrLauncher *launcher, NsrJob *job, GError **error)
 {
   size_search_tiles (launcher, job, NSR_MAX_ENTRIES, full_grid (launcher));
   job->goals = NSR_GOAL_PEAK;
-  return launch_tiles (launcher, NSR_KERNEL_SEARCH, job, FALSE, error);
+  return launch_tiles (launcher, NSR_KERNEL_search, job, FALSE, error);
 }
 
 /* A clip in one tile needs no second kernel, which is worth a less full GPU. */
@@ -153,13 +145,13 @@ nsr_launch_spans (const NsrLauncher *launcher, NsrJob *job, GError **error)
   size_search_tiles (launcher, job, NSR_MAX_ENTRIES, launcher->gpu->processors);
   if (job->limit == 0 && launcher->longest <= job->tile_segments << job->segment_shift) {
     job->goals = NSR_GOAL_PEAK | NSR_GOAL_SPANS;
-    return launch_tiles (launcher, NSR_KERNEL_SEARCH, job, FALSE, error);
+    return launch_tiles (launcher, NSR_KERNEL_search, job, FALSE, error);
   }
   if (job->limit == 0 && !nsr_launch_peak (launcher, job, error))
     return FALSE;
   size_search_tiles (launcher, job, NSR_MAX_ENTRIES, full_grid (launcher));
   job->goals = NSR_GOAL_SPANS;
-  return launch_tiles (launcher, NSR_KERNEL_SEARCH, job, TRUE, error);
+  return launch_tiles (launcher, NSR_KERNEL_search, job, TRUE, error);
 }
 
 /* The host reads the runs of each tile, so here fewer tiles are better. */
@@ -167,7 +159,7 @@ gboolean
 nsr_launch_runs (const NsrLauncher *launcher, NsrJob *job, GError **error)
 {
   size_search_tiles (launcher, job, NSR_THREADS, divide_up (launcher->gpu->processors, 2));
-  return launch_tiles (launcher, NSR_KERNEL_RUNS, job, FALSE, error);
+  return launch_tiles (launcher, NSR_KERNEL_runs, job, FALSE, error);
 }
 
 gboolean
@@ -183,7 +175,7 @@ nsr_launch_offsets (const NsrLauncher *launcher, NsrU64 *offsets, const guint64 
     part.values[part.count++] = offset;
     if (part.count < NSR_INLINE_OFFSETS && i + 1 < count)
       continue;
-    if (!launch (launcher, NSR_KERNEL_OFFSETS, 1, 1, &part, error))
+    if (!launch (launcher, NSR_KERNEL_offsets, 1, 1, &part, error))
       return FALSE;
     part.destination += part.count;
     part.count = 0;

@@ -40,7 +40,8 @@ speech_envelope (u64 clip, u64 frame, u64 frames)
   const float stress = noise (~(clip << 32 | frame / SYLLABLE));
   if (frame < frames / 10 || frame >= frames - frames / 10 || stress < -0.5F)
     return BACKGROUND;
-  return BACKGROUND + 0.3F * (0.7F + stress) * sinf (3.14159F * (frame % SYLLABLE) / SYLLABLE);
+  return BACKGROUND +
+         0.3F * (0.7F + stress) * __builtin_sinf (3.14159F * (frame % SYLLABLE) / SYLLABLE);
 }
 
 DEVICE float
@@ -52,9 +53,10 @@ sample_at (const Generation &signal, u64 index)
   case SOUND_SPEECH:
     return speech_envelope (clip, frame, signal.clip_frames) * noise (index);
   case SOUND_TONE:
-    return 0.5F * sinf (6.2831853F * (frame % 400 * 11) / 400);
+    return 0.5F * __builtin_sinf (6.2831853F * (frame % 400 * 11) / 400);
   case SOUND_HOVERING:
-    return frame - signal.clip_frames / 2 < 4096 ? 1 : copysignf (0.99e-3F, noise (index));
+    return frame - signal.clip_frames / 2 < 4096 ? 1
+                                                 : __builtin_copysignf (0.99e-3F, noise (index));
   case SOUND_NOISE:
     return 0.5F * noise (index);
   case SOUND_DENORMALS:

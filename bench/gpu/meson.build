@@ -1,9 +1,9 @@
 # `meson test --benchmark --suite gpu --verbose` builds and runs these.
 bench_images = []
-foreach target, compiler : gpu_compilers
+foreach target, command : gpu_compilers
   bench_images += custom_target('bench-kernels.' + target,
     input: 'kernels.hip', output: 'kernels.' + target, depend_files: [kernel_headers, 'signal.h'],
-    command: [compiler, kernel_args, '@INPUT@', '-o', '@OUTPUT@'])
+    command: command, build_by_default: false)
 endforeach
 bench_embedded = custom_target('bench-embedded.c', output: 'embedded.c', capture: true,
   command: [embed, 'bench_images', bench_images])

@@ -3,7 +3,9 @@
  * kernels use is spelled as in CUDA. */
 #pragma once
 
-#ifndef __NVCC__
+#if defined(NSR_BUILTINS)
+#include "hip/kernels/amdgcn.hpp"
+#elif !defined(__NVCC__)
 #include <hip/hip_runtime.h>
 #endif
 
@@ -18,16 +20,18 @@ constexpr unsigned MIN_WAVE_SIZE = 32;
 
 #ifdef __NVCC__
 /* `blocks` should fit on a multiprocessor. Left alone, nvcc takes too many registers or too few. */
-#define KERNEL(blocks) extern "C" __global__ void __launch_bounds__ (NSR_THREADS, blocks)
+#define KERNEL_OF(threads, blocks) extern "C" __global__ void __launch_bounds__ (threads, blocks)
 #define WAVE_SIZE 32U
 #define WAVE_BALLOT(predicate) __ballot_sync (~0U, predicate)
 #define WAVE_XOR(value, mask) __shfl_xor_sync (~0U, value, mask)
 #else
-#define KERNEL(blocks) extern "C" __global__ void __launch_bounds__ (NSR_THREADS)
+#define KERNEL_OF(threads, blocks) extern "C" __global__ void __launch_bounds__ (threads)
 #define WAVE_SIZE ((unsigned) warpSize)
 #define WAVE_BALLOT(predicate) __ballot (predicate)
 #define WAVE_XOR(value, mask) __shfl_xor (value, mask)
 #endif
+
+#define KERNEL(blocks) KERNEL_OF (NSR_THREADS, blocks)
 
 /* From Hopper on, a kernel can be launched to start before the one ahead of it has quite ended,
  * which hides the time that starting takes. It must then await that kernel before it touches

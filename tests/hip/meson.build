@@ -37,19 +37,13 @@ test('rocm-without-gpu', executable('test-rocm', 'test-rocm.c', dependencies: ns
   suite: ['hip', 'rocm', 'long'])
 
 # Each check is a compiler's command line, or empty where what it needs is not installed.
-clang = find_program('clang++-19', required: false)
-compile_checks = {}
-foreach target : ['gfx942', 'gfx1100', 'gfx1200']
-  compile_checks += {'kernels-' + target: clang.found() ? [clang.full_path(), '-x', 'hip',
-    '--cuda-device-only', '-nogpuinc', '-nogpulib', '--no-gpu-bundle-output',
-    '--offload-arch=' + target, '-I' + meson.current_source_dir() / 'builtins', kernel_args,
-    '-Wall', '-Wextra', '-Werror', kernel_source, '-o', 'kernels.' + target] : []}
-endforeach
+kernel_args = ['-O3', '-std=c++17', '-I' + meson.project_source_root()]
+hipcc = find_program('hipcc', '/opt/rocm/bin/hipcc', required: false)
 check_declarations = [kernel_args, '-c', files('declarations.cpp'), '-o', '/dev/null',
   '-I' + glib_dep.get_variable('includedir') / 'glib-2.0',
   '-I' + glib_dep.get_variable('libdir') / 'glib-2.0/include']
 cpp = meson.get_compiler('cpp')
-compile_checks += {
+compile_checks = {
   'kernels-hipcc': hipcc.found() ? [hipcc.full_path(), '--genco', '--offload-arch=gfx90a',
     kernel_args, '-Wall', '-Wextra', '-Werror', kernel_source, '-o', 'kernels.gfx90a'] : [],
   'declarations-hip': cpp.has_header('hip/hip_runtime_api.h', args: '-I/opt/rocm/include')

@@ -4,8 +4,7 @@
 #include <glib.h>
 #include <ucontext.h>
 
-#include "hip/kernels/job.h"
-
+#define MAX_THREADS 1024
 #define STACK_SIZE (64 << 10)
 
 typedef enum {
@@ -23,11 +22,11 @@ typedef struct {
 FibreIndex fibre_thread, fibre_block;
 unsigned fibre_wave_size;
 
-static Fibre scheduler, fibres[NSR_THREADS];
+static Fibre scheduler, fibres[MAX_THREADS];
 static const Kernel *running_kernel;
 static const void *running_argument;
 /* A lane may give its next value before the others have read this one. */
-static uint64_t exchanged[2][NSR_THREADS];
+static uint64_t exchanged[2][MAX_THREADS];
 
 /* swapcontext() makes a system call, and sanitizers take longjmp() for the end of a stack. */
 static void
@@ -65,7 +64,7 @@ fibre_main (void)
 static __attribute__ ((noinline)) void
 start_fibre (guint thread)
 {
-  static char stacks[NSR_THREADS][STACK_SIZE + 256]; /* the excess spreads them over the cache */
+  static char stacks[MAX_THREADS][STACK_SIZE + 256]; /* the excess spreads them over the cache */
   static ucontext_t context;
 
   getcontext (&context);
@@ -119,7 +118,7 @@ run_wave (guint wave, gboolean backwards)
 static void
 run_block (gboolean backwards)
 {
-  const guint waves = NSR_THREADS / fibre_wave_size;
+  const guint waves = running_kernel->threads / fibre_wave_size;
   State states;
 
   do {
@@ -135,13 +134,14 @@ void
 fibres_run_grid (const Kernel *kernel, const void *argument, FibreIndex grid)
 {
   static GRand *random;
+  static guint started;
   gboolean backwards;
 
-  if (!random) {
+  if (!random)
     random = g_rand_new_with_seed (1);
-    for (guint thread = 0; thread < NSR_THREADS; thread++)
-      start_fibre (thread);
-  }
+  g_assert_true (kernel->threads <= MAX_THREADS && kernel->threads % fibre_wave_size == 0);
+  while (started < kernel->threads)
+    start_fibre (started++);
   running_kernel = kernel;
   running_argument = argument;
   backwards = g_rand_boolean (random);

@@ -21,10 +21,11 @@ typedef struct {
   const char *name;
   void (*run) (const void *argument);
   unsigned argument_size;
+  unsigned threads;
 } Kernel;
 
-/* Ends with a NULL name. */
-extern const Kernel stand_in_kernels[];
+/* Each ends with a NULL name. */
+extern const Kernel stand_in_level_kernels[], stand_in_speech_kernels[];
 
 extern FibreIndex fibre_thread, fibre_block;
 extern unsigned fibre_wave_size;

@@ -2,7 +2,7 @@
 fibres = static_library('fibres', 'fibres.c',
   dependencies: glib_dep, include_directories: root_inc, gnu_symbol_visibility: 'hidden',
   override_options: ['b_sanitize=none'])
-emulator = static_library('emulator', 'kernels.cpp', 'streams.c',
+emulator = static_library('emulator', 'level-kernels.cpp', 'speech-kernels.cpp', 'streams.c',
   cpp_args: ['-fno-strict-aliasing', '-Wno-unknown-pragmas'],
   dependencies: glib_dep, include_directories: root_inc, gnu_symbol_visibility: 'hidden',
   override_options: ['cpp_std=c++17', 'optimization=2'], link_with: fibres)
@@ -23,6 +23,6 @@ foreach name, setup : {
 }
   stand_ins += {name: setup + {
     'LD_LIBRARY_PATH': meson.current_build_dir(),
-    'NSR_GPU_KERNELS': meson.current_source_dir() / 'kernels.cpp',
+    'NSR_GPU_KERNELS': meson.current_source_dir() / 'stand-in.h',
   }}
 endforeach

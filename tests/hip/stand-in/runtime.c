@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "hip/kernels/job.h"
 #include "tests/hip/stand-in/stand-in.h"
 #include "tests/hip/stand-in/streams.h"
 
@@ -187,13 +186,17 @@ module_unload (gpointer module)
 static gint
 module_function (gpointer *function, gpointer module, const gchar *name)
 {
-  const Kernel *kernel = stand_in_kernels;
+  const Kernel *const lists[] = {stand_in_level_kernels, stand_in_speech_kernels};
 
   BEGIN_CALL;
-  while (!g_str_equal (kernel->name, name))
-    kernel++;
-  *function = (gpointer) kernel;
-  return 0;
+  for (gsize i = 0; i < G_N_ELEMENTS (lists); i++) {
+    for (const Kernel *kernel = lists[i]; kernel->name; kernel++) {
+      *function = (gpointer) kernel;
+      if (g_str_equal (kernel->name, name))
+        return 0;
+    }
+  }
+  return INVALID_VALUE;
 }
 
 static gint
@@ -202,7 +205,8 @@ launch (gpointer function, guint columns, guint rows, guint layers, guint width,
 {
   BEGIN_CALL;
   g_assert_true (columns > 0 && (guint64) columns * width <= G_MAXUINT32 && rows > 0);
-  g_assert_true (layers == 1 && width == NSR_THREADS && height == 1 && depth == 1);
+  g_assert_true (layers == 1 && width == ((Kernel *) function)->threads && height == 1 &&
+                 depth == 1);
   stream_launch (stream_of (stream), function, arguments[0], (FibreIndex){columns, rows});
   stand_in_state.launches++;
   return 0;

@@ -56,3 +56,15 @@ atomicAdd (T *address, T value)
   *address += value;
   return *address - value;
 }
+
+template <auto KERNEL, class Argument>
+static constexpr Kernel
+describe_kernel (const char *name, void (*) (Argument), unsigned threads)
+{
+  return {name, [] (const void *argument) { KERNEL (*(const Argument *) argument); },
+          sizeof (Argument), threads};
+}
+
+/* An element of a list of Kernel, for NSR_KERNELS. */
+#define STAND_IN_KERNEL(name, threads)                                                             \
+  describe_kernel<nsr_##name> ("nsr_" #name, nsr_##name, threads),

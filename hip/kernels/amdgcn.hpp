@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* As much of HIP's kernel language as the kernels use, over clang's builtins. With it a plain clang
- * compiles them for targets that the installed ROCm does not know. */
+ * compiles them, and needs no ROCm. */
 #pragma once
 
 #define __device__ __attribute__ ((device))

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The kernels that the host looks up. It is C. */
+#pragma once
+
+#include "hip/kernels/job.h"
+#include "hip/speech/list.h"
+
+/* X (name, threads in a block). The kernel is nsr_NAME, and takes one struct by value. The energy
+ * kernels come first, in the order of NsrFormat. */
+#define NSR_LEVEL_KERNELS(X)                                                                       \
+  X (energies_S8, NSR_THREADS)                                                                     \
+  X (energies_U8, NSR_THREADS)                                                                     \
+  X (energies_S16, NSR_THREADS)                                                                    \
+  X (energies_S24, NSR_THREADS)                                                                    \
+  X (energies_S24_32, NSR_THREADS)                                                                 \
+  X (energies_S32, NSR_THREADS)                                                                    \
+  X (energies_F16, NSR_THREADS)                                                                    \
+  X (energies_F32, NSR_THREADS)                                                                    \
+  X (energies_F64, NSR_THREADS)                                                                    \
+  X (cells, NSR_THREADS)                                                                           \
+  X (search, NSR_THREADS)                                                                          \
+  X (runs, NSR_THREADS)                                                                            \
+  X (offsets, NSR_THREADS)
+
+#define NSR_KERNELS(X) NSR_LEVEL_KERNELS (X) NSR_SPEECH_KERNELS (X)
