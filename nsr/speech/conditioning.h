@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The decisions that make audio fit for the network, for C and for GPU kernels: the sign with which
+ * a channel joins the mix, and the gain of a chunk. Each state is all zeros at a stream's start. */
+#pragma once
+
+#include "nsr/speech/layers.h"
+
+#ifndef NSR_SPEECH_INLINE
+#define NSR_SPEECH_INLINE static inline
+#endif
+
+/* Zero for NaN, for what would overflow, and for what would be slow as it nears the denormals. */
+NSR_SPEECH_INLINE float
+nsr_tame_sample (float sample)
+{
+  const float magnitude = __builtin_fabsf (sample);
+
+  return (magnitude >= 1e-12F) & (magnitude <= 1e12F) ? sample : 0;
+}
+
+/* ---- Polarity ---- */
+
+/* Over one block of frames, of the mix so far and the channel that is to join it. */
+typedef struct {
+  double mix, channel, products, squares;
+} NsrPairSums;
+
+typedef struct {
+  double covariance, variance;
+  int inverted;
+} NsrPolarity;
+
+/* The sign for this block. It turns only when the other one would double the power of the mix,
+ * so channels that have little in common keep theirs. */
+NSR_SPEECH_INLINE float
+nsr_polarity_follow (NsrPolarity *polarity, NsrPairSums sums, unsigned frames)
+{
+  const double memory = 0.7;
+
+  if (sums.squares > 0) {
+    polarity->covariance =
+        memory * polarity->covariance + sums.products - sums.mix * sums.channel / frames;
+    polarity->variance = memory * polarity->variance + sums.squares -
+                         (sums.mix * sums.mix + sums.channel * sums.channel) / frames;
+    /* The last term outweighs what rounding leaves of a steady offset. */
+    if ((polarity->inverted ? 6 : -6) * polarity->covariance >
+        polarity->variance + 1e-12 * sums.squares)
+      polarity->inverted = !polarity->inverted;
+  }
+  return polarity->inverted ? -1.F : 1.F;
+}
+
+/* ---- Gain ---- */
+
+/* A chunk with less power around its mean, -120 dB, is blank. It holds no speech, and neither the
+ * leveller nor the network sees it. */
+#define NSR_BLANK_POWER 1e-12F
+
+/* Powers, where full scale is 1. */
+typedef struct {
+  float recent; /* the mean of the last few chunks */
+  float peak;   /* the highest of those means, falling slowly */
+  float floor;  /* the lowest, rising slowly */
+} NsrLeveller;
+
+/* Takes the power of the next chunk that is not blank. */
+NSR_SPEECH_INLINE void
+nsr_leveller_follow (NsrLeveller *leveller, float power)
+{
+  const float fall = 0.99926F, rise = 1.00074F; /* 0.1 dB a second */
+
+  if (leveller->floor == 0)
+    leveller->recent = leveller->floor = power;
+  leveller->recent += (power - leveller->recent) / 4;
+  /* A fault far above full scale is not remembered. */
+  leveller->peak = __builtin_fmaxf (__builtin_fminf (leveller->peak, 1) * fall, leveller->recent);
+  leveller->floor = __builtin_fminf (leveller->floor * rise, power);
+}
+
+/* The network does best on a quiet background and a steady gain. Levelling by the peak alone would
+ * raise the noise before the first word to the level of speech, and then duck. So the floor is put
+ * at -85 dB, as far as that leaves the peak between -50 and -25 dB. The most is +40 dB. */
+NSR_SPEECH_INLINE float
+nsr_leveller_gain (NsrLeveller leveller)
+{
+  const float wanted = __builtin_fmaxf (3.2e-9F / leveller.floor, 1e-5F / leveller.peak);
+
+  return __builtin_sqrtf (__builtin_fminf (__builtin_fminf (wanted, 3.2e-3F / leveller.peak), 1e4F));
+}
