@@ -22,8 +22,11 @@ endforeach
 
 subdir('hip')
 subdir('nsr')
-subdir('gpu-check')
 subdir('python')
+if get_option('wheel')
+  subdir_done()
+endif
+subdir('gpu-check')
 if has_gstreamer
   subdir('gst/nsrdetect')
   subdir('tools')

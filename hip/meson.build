@@ -6,7 +6,7 @@ kernel_headers = files(
   'kernels/tiles.hpp', 'kernels/wave.hpp', 'kernels/windows.hpp', '../nsr/limit.h',
   'speech/kernels.hpp')
 hip_sources = files(
-  'batch.c', 'device.c', 'engine.c', 'feeder.c', 'images.c', 'launch.c', 'runtime.c')
+  'backend.c', 'batch.c', 'device.c', 'engine.c', 'feeder.c', 'images.c', 'launch.c', 'runtime.c')
 subdir('speech')
 
 find_compilers = find_program('compilers.py')

@@ -12,6 +12,8 @@ nsr_clips_check (const NsrClips *clips, gsize frame_size, GError **error)
 
   if ((guint) clips->memory > NSR_MEMORY_GPU)
     return NSR_REFUSE (error, "There is no kind of memory %d", clips->memory);
+  if ((guint) clips->layout > NSR_LAYOUT_PLANAR)
+    return NSR_REFUSE (error, "There is no layout %d", clips->layout);
   if (clips->count > 0 && !clips->lengths && clips->stride == 0)
     return NSR_REFUSE (error, "The clips need lengths, a stride, or both");
   for (gsize i = 0; clips->lengths && i < clips->count; i++) {
@@ -42,4 +44,35 @@ nsr_clips_total (const NsrClips *clips)
     totals.longest = MAX (totals.longest, clips->lengths[i]);
   }
   return totals;
+}
+
+NsrClips
+nsr_clips_take (NsrClips *rest, guint64 frames, gsize frame_size)
+{
+  NsrClips taken = *rest;
+  guint64 sum = 0, offset = 0;
+
+  for (taken.count = 0; taken.count < rest->count && sum < frames; taken.count++) {
+    sum += nsr_clips_length (rest, taken.count);
+    offset += nsr_clips_step (rest, taken.count);
+  }
+  rest->data = offset > 0 ? (const guint8 *) rest->data + offset * frame_size : rest->data;
+  rest->lengths = rest->lengths ? rest->lengths + taken.count : NULL;
+  rest->count -= taken.count;
+  return taken;
+}
+
+void
+nsr_clips_describe (const NsrClips *clips, gsize index, const guint8 *data, gconstpointer *planes,
+                    NsrAudio *audio)
+{
+  const gsize plane_size = nsr_clips_step (clips, index) * nsr_sample_size (audio->format);
+
+  audio->layout = clips->layout;
+  audio->memory = NSR_MEMORY_HOST;
+  audio->frames = nsr_clips_length (clips, index);
+  audio->data = data;
+  audio->planes = planes;
+  for (guint c = 0; clips->layout == NSR_LAYOUT_PLANAR && c < audio->channels; c++)
+    planes[c] = data + c * plane_size;
 }

@@ -17,3 +17,10 @@ nsr_db_from_level (double level)
 {
   return 10 * log10 (fmax (level, NSR_MIN_LEVEL));
 }
+
+/* To the tenth that levels are reported in. */
+static inline double
+nsr_round_db (double db)
+{
+  return round (db * 10) / 10;
+}

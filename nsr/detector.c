@@ -1,36 +1,160 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The streaming API: checks its callers, and holds the audio that the analysis goes over twice. */
-#include "nsr/analysis.h"
+/* NsrDetector: checks its callers, and passes audio down the row of stages.
+ *
+ *   filter -> source -> rule -> events
+ *
+ * The level always runs, since cuts and the meter read its grid. */
+#include "nsr/detector.h"
+
 #include "nsr/decibels.h"
 #include "nsr/error.h"
-#include "nsr/hold.h"
+#include "nsr/events.h"
+#include "nsr/filter.h"
+#include "nsr/level/level.h"
 #include "nsr/settings.h"
+#include "nsr/speech/speech.h"
 
 #define MAX_SILENT_PIECES (1 << 20)
 
+typedef struct {
+  NsrFilter *filter;
+  NsrSource *level;
+  NsrSource *source; /* of the covers; it may be `level` */
+} Front;
+
 struct NsrDetector {
-  NsrAnalysis analysis;
-  NsrHold hold;
+  NsrSettings settings;
+  Front front;
+  NsrRule rule;
+  NsrMeter meter;
+  NsrEvents events;
+  guint64 frames; /* fed since the reset */
   gboolean ended; /* drained or failed */
 };
+
+static void
+make_events (NsrDetector *detector)
+{
+  if (G_UNLIKELY (nsr_rule_peek (&detector->rule)))
+    nsr_events_take_decisions (&detector->events, &detector->rule,
+                               nsr_detector_get_threshold (detector), FALSE);
+  else
+    nsr_events_follow (&detector->events, &detector->rule);
+}
+
+static void
+advance (NsrDetector *detector)
+{
+  nsr_rule_advance (&detector->rule, detector->front.source->analysed);
+  make_events (detector);
+}
+
+static void
+on_cells (gpointer owner, const gdouble *energies, gsize count)
+{
+  NsrDetector *detector = owner;
+
+  /* This keeps the readings few during a long feed. */
+  make_events (detector);
+  nsr_meter_add_cells (&detector->meter, energies, count, &detector->events.readings);
+  nsr_rule_add_cells (&detector->rule, energies, count);
+}
+
+static void
+on_silent_cells (gpointer owner, guint64 count)
+{
+  NsrDetector *detector = owner;
+
+  nsr_meter_add_silent_cells (&detector->meter, count, &detector->events.readings);
+  nsr_rule_add_silent_cells (&detector->rule, count);
+}
+
+static void
+on_last_cell (gpointer owner, gdouble energy)
+{
+  NsrDetector *detector = owner;
+
+  nsr_meter_finish (&detector->meter, energy, &detector->events.readings);
+}
+
+static void
+on_cover (gpointer owner, guint64 start, guint64 end)
+{
+  nsr_rule_add_cover (&((NsrDetector *) owner)->rule, start, end);
+}
+
+static void
+ignore_cover (gpointer owner, guint64 start, guint64 end)
+{
+}
+
+static void
+clear_front (Front *front)
+{
+  if (front->source && front->source != front->level)
+    front->source->free (front->source);
+  if (front->level)
+    front->level->free (front->level);
+  nsr_filter_free (front->filter);
+}
+
+static gboolean
+open_front (Front *front, NsrDetector *detector, const NsrSettings *settings, GError **error)
+{
+  static const NsrGridListener grid = {on_cells, on_silent_cells, on_last_cell};
+  NsrSettings filtered = nsr_filter_get_output (settings);
+
+  front->filter = nsr_filter_new (settings);
+  if (settings->detector == NSR_DETECTOR_SPEECH) {
+    front->source = nsr_speech_source_new (&filtered, error);
+    if (!front->source)
+      return FALSE;
+    filtered = nsr_settings_for_grid (&filtered);
+    filtered.backend = NSR_BACKEND_CPU;
+  }
+  front->level = nsr_level_source_new (&filtered, &grid, error);
+  if (!front->level)
+    return FALSE;
+  if (!front->source)
+    front->source = front->level;
+  front->level->on_cover = ignore_cover;
+  front->level->bridge = NSR_MAX_FRAMES;
+  front->source->on_cover = on_cover;
+  front->level->owner = front->source->owner = detector;
+  return TRUE;
+}
 
 void
 nsr_detector_reset (NsrDetector *detector)
 {
-  const NsrSettings *settings = &detector->analysis.settings;
+  const NsrSettings *settings = &detector->settings;
+  const Front *front = &detector->front;
 
   detector->ended = FALSE;
-  nsr_hold_clear (&detector->hold);
-  nsr_hold_init (&detector->hold, nsr_format_size (settings->format) * settings->channels);
-  nsr_analysis_start (&detector->analysis);
+  detector->frames = 0;
+  nsr_rule_start (&detector->rule, settings, front->source->look_back);
+  nsr_meter_start (&detector->meter, settings->window, nsr_settings_get_shape (settings).cell);
+  nsr_events_start (&detector->events, settings);
+  nsr_filter_reset (front->filter);
+  front->source->bridge = nsr_rule_bridge (&detector->rule);
+  front->source->reset (front->source);
+  if (front->level != front->source)
+    front->level->reset (front->level);
 }
 
 gboolean
 nsr_detector_configure (NsrDetector *detector, const NsrSettings *settings, GError **error)
 {
-  if (!nsr_settings_check (settings, error) ||
-      !nsr_analysis_configure (&detector->analysis, settings, error))
+  Front front = {0};
+
+  if (!nsr_settings_check (settings, error) || !open_front (&front, detector, settings, error)) {
+    clear_front (&front);
     return FALSE;
+  }
+  clear_front (&detector->front);
+  detector->front = front;
+  detector->settings = *settings;
+  detector->settings.model = NULL;
   nsr_detector_reset (detector);
   return TRUE;
 }
@@ -48,46 +172,10 @@ nsr_detector_free (NsrDetector *detector)
 {
   if (!detector)
     return;
-  nsr_analysis_clear (&detector->analysis);
-  nsr_hold_clear (&detector->hold);
+  clear_front (&detector->front);
+  nsr_rule_clear (&detector->rule);
+  nsr_events_clear (&detector->events);
   g_free (detector);
-}
-
-static gboolean
-stop_scouting (NsrDetector *detector, GError **error)
-{
-  const GArray *parts = detector->hold.parts;
-
-  if (!detector->analysis.scouting)
-    return TRUE;
-  if (!nsr_analysis_flush (&detector->analysis, error))
-    return FALSE;
-  nsr_analysis_rewind (&detector->analysis);
-  for (guint i = 0; i < parts->len; i++) {
-    const NsrHeldPart *part = &g_array_index (parts, NsrHeldPart, i);
-
-    if (!nsr_analysis_add (&detector->analysis, part->data, part->frames, error))
-      return FALSE;
-  }
-  nsr_hold_empty (&detector->hold);
-  return TRUE;
-}
-
-static gboolean
-scout (NsrDetector *detector, const guint8 *data, guint64 frames, GBytes *owner, GError **error)
-{
-  NsrAnalysis *analysis = &detector->analysis;
-  const guint64 wanted = nsr_analysis_lookahead (analysis) - analysis->position;
-  const guint64 taken = MIN (frames, wanted);
-
-  if (!nsr_hold_add (&detector->hold, data, taken, owner, error) ||
-      !nsr_analysis_add (analysis, data, taken, error))
-    return FALSE;
-  if (taken < wanted)
-    return TRUE;
-  return stop_scouting (detector, error) &&
-         nsr_analysis_add (analysis, data ? data + taken * detector->hold.frame_size : NULL,
-                           frames - taken, error);
 }
 
 static gboolean
@@ -96,75 +184,160 @@ check_running (const NsrDetector *detector, GError **error)
   return !detector->ended || NSR_REFUSE (error, "The stream has ended; reset the detector first");
 }
 
-static inline gboolean
-take (NsrDetector *detector, const guint8 *data, guint64 frames, GBytes *owner, GError **error)
+static gboolean
+feed_sources (gpointer data, const NsrAudio *audio, GError **error)
 {
-  NsrAnalysis *analysis = &detector->analysis;
+  NsrDetector *detector = data;
+  NsrSource *level = detector->front.level, *source = detector->front.source;
+
+  if (!level->feed (level, audio, error) ||
+      (source != level && !source->feed (source, audio, error)))
+    return FALSE;
+  advance (detector);
+  return TRUE;
+}
+
+gboolean
+nsr_detector_feed_audio (NsrDetector *detector, const NsrAudio *audio, GError **error)
+{
   gboolean taken;
 
   if (!check_running (detector, error))
     return FALSE;
-  if (frames == 0)
+  if (audio->frames == 0)
     return TRUE;
-  if (frames > NSR_MAX_FRAMES - analysis->position)
+  if (audio->frames > NSR_MAX_FRAMES - detector->frames)
     taken = NSR_REFUSE (error, "A stream can have at most 2^60 frames");
-  else if (G_UNLIKELY (analysis->scouting))
-    taken = scout (detector, data, frames, owner, error);
   else
-    taken = nsr_analysis_add (analysis, data, frames, error);
+    taken = nsr_filter_run (detector->front.filter, audio, feed_sources, detector, error);
+  detector->frames += audio->frames;
   detector->ended = !taken;
   return taken;
+}
+
+static NsrAudio
+describe (const NsrDetector *detector, gconstpointer data, guint64 frames)
+{
+  return (NsrAudio){.format = detector->settings.format,
+                    .channels = detector->settings.channels,
+                    .frames = frames,
+                    .data = data};
 }
 
 gboolean
 nsr_detector_feed (NsrDetector *detector, gconstpointer data, gsize frames, GError **error)
 {
+  const NsrAudio audio = describe (detector, data, frames);
+
   if (!data && frames > 0)
     return NSR_REFUSE (error, "The frames have no data");
-  return take (detector, data, frames, NULL, error);
+  return nsr_detector_feed_audio (detector, &audio, error);
 }
 
 gboolean
 nsr_detector_feed_bytes (NsrDetector *detector, GBytes *bytes, GError **error)
 {
-  const gsize frame_size = detector->hold.frame_size;
   gsize size;
-  const guint8 *data = g_bytes_get_data (bytes, &size);
+  NsrAudio audio = describe (detector, g_bytes_get_data (bytes, &size), 0);
+  const gsize frame_size = nsr_audio_frame_size (&audio);
 
   if (size % frame_size != 0)
     return NSR_REFUSE (error, "%" G_GSIZE_FORMAT " bytes are not whole frames of %" G_GSIZE_FORMAT,
                        size, frame_size);
-  return take (detector, data, size / frame_size, bytes, error);
+  audio.frames = size / frame_size;
+  audio.owner = bytes;
+  return nsr_detector_feed_audio (detector, &audio, error);
+}
+
+gboolean
+nsr_detector_feed_planes (NsrDetector *detector, const gconstpointer *planes, gsize frames,
+                          GError **error)
+{
+  NsrAudio audio = describe (detector, planes ? planes[0] : NULL, frames);
+
+  for (guint c = 0; frames > 0 && c < audio.channels; c++)
+    if (!planes || !planes[c])
+      return NSR_REFUSE (error, "Channel %u has no data", c);
+  audio.layout = NSR_LAYOUT_PLANAR;
+  audio.planes = planes;
+  return nsr_detector_feed_audio (detector, &audio, error);
+}
+
+static gboolean
+check_pause (const NsrRule *rule, guint64 frames, GError **error)
+{
+  return nsr_rule_pieces_in_pause (rule, frames) <= MAX_SILENT_PIECES ||
+         NSR_REFUSE (error,
+                     "max-region could cut a hole of %" G_GUINT64_FORMAT
+                     " frames into more than 2^20 regions",
+                     frames);
 }
 
 gboolean
 nsr_detector_feed_silence (NsrDetector *detector, guint64 frames, GError **error)
 {
-  if (nsr_rule_pieces_in_pause (&detector->analysis.rule, frames) > MAX_SILENT_PIECES)
-    return NSR_REFUSE (error,
-                       "max-region could cut a hole of %" G_GUINT64_FORMAT
-                       " frames into more than 2^20 regions",
-                       frames);
-  return take (detector, NULL, frames, NULL, error);
+  const NsrAudio hole = describe (detector, NULL, frames);
+
+  return check_pause (&detector->rule, frames, error) &&
+         nsr_detector_feed_audio (detector, &hole, error);
 }
 
 gboolean
 nsr_detector_drain (NsrDetector *detector, GError **error)
 {
+  NsrSource *level = detector->front.level, *source = detector->front.source;
+
   if (!check_running (detector, error))
     return FALSE;
   detector->ended = TRUE;
-  return stop_scouting (detector, error) && nsr_analysis_finish (&detector->analysis, error);
+  if (!level->finish (level, error) || (source != level && !source->finish (source, error)))
+    return FALSE;
+  nsr_rule_advance (&detector->rule, source->analysed);
+  nsr_rule_finish (&detector->rule);
+  nsr_events_take_decisions (&detector->events, &detector->rule,
+                             nsr_detector_get_threshold (detector), TRUE);
+  return TRUE;
 }
 
-/* Analyses the frames so far under the settings that they were fed with. */
+/* The frames so far are analysed under the settings that they were fed with. */
 static gboolean
-catch_up (NsrDetector *detector, GError **error)
+update_stages (NsrDetector *detector, GError **error)
 {
-  if (detector->ended || detector->analysis.settings.reference == NSR_REFERENCE_PEAK)
-    return TRUE;
-  detector->ended =
-      !stop_scouting (detector, error) || !nsr_analysis_flush (&detector->analysis, error);
+  const NsrSettings filtered = nsr_filter_get_output (&detector->settings);
+  NsrSource *source = detector->front.source;
+
+  if (!source->flush (source, error))
+    return FALSE;
+  advance (detector);
+  nsr_rule_update (&detector->rule, &detector->settings);
+  source->bridge = nsr_rule_bridge (&detector->rule);
+  if (!source->update (source, &filtered, error))
+    return FALSE;
+  advance (detector);
+  return TRUE;
+}
+
+gboolean
+nsr_detector_update (NsrDetector *detector, const NsrSettings *settings, GError **error)
+{
+  NsrRule changed = detector->rule;
+
+  if (!nsr_settings_check (settings, error) ||
+      !nsr_settings_check_change (&detector->settings, settings, error))
+    return FALSE;
+  nsr_rule_update (&changed, settings);
+  if (!detector->ended && changed.max_region != detector->rule.max_region &&
+      !check_pause (&changed, detector->frames - changed.settled, error))
+    return FALSE;
+  detector->settings = *settings;
+  detector->settings.model = NULL;
+  if (detector->ended) {
+    const NsrSettings filtered = nsr_filter_get_output (settings);
+
+    nsr_rule_update (&detector->rule, settings);
+    return detector->front.source->update (detector->front.source, &filtered, error);
+  }
+  detector->ended = !update_stages (detector, error);
   return !detector->ended;
 }
 
@@ -172,59 +345,66 @@ gboolean
 nsr_detector_adjust (NsrDetector *detector, gdouble threshold_db, gboolean auto_threshold,
                      guint64 alarm, GError **error)
 {
-  NsrSettings settings = detector->analysis.settings;
+  NsrSettings settings = detector->settings;
 
   settings.threshold_db = threshold_db;
   settings.auto_threshold = auto_threshold;
   settings.alarm = alarm;
-  if (!nsr_settings_check (&settings, error) || !catch_up (detector, error))
-    return FALSE;
-  nsr_analysis_adjust (&detector->analysis, &settings);
-  if (!detector->ended && detector->analysis.position == 0)
-    nsr_detector_reset (detector);
-  return TRUE;
+  return nsr_detector_update (detector, &settings, error);
 }
 
 gboolean
 nsr_detector_next_event (NsrDetector *detector, NsrEvent *event)
 {
-  return nsr_rule_next_event (&detector->analysis.rule, event);
+  return nsr_events_next (&detector->events, event);
 }
 
 guint64
 nsr_detector_get_decided (const NsrDetector *detector)
 {
-  return detector->analysis.rule.decided;
+  return detector->events.decided;
 }
 
 guint64
 nsr_detector_get_delay (const NsrDetector *detector)
 {
-  const NsrAnalysis *analysis = &detector->analysis;
-  const guint64 lookahead = nsr_analysis_lookahead (analysis);
+  const NsrSource *source = detector->front.source;
   guint64 delay;
 
-  if (!g_uint64_checked_add (&delay, nsr_rule_delay (&analysis->rule), analysis->engine->lag))
+  if (!g_uint64_checked_add (&delay, nsr_rule_delay (&detector->rule), source->lag))
     return NSR_UNBOUNDED;
-  return MAX (delay, lookahead);
+  return MAX (delay, source->opening);
 }
 
 gdouble
 nsr_detector_get_threshold (const NsrDetector *detector)
 {
-  const NsrAnalysis *analysis = &detector->analysis;
+  const Front *front = &detector->front;
 
-  return nsr_db_from_level (analysis->engine->limit / (gdouble) analysis->settings.window);
+  return front->source == front->level ? nsr_level_source_get_threshold (front->level) : NSR_MIN_DB;
+}
+
+gdouble
+nsr_detector_get_level (const NsrDetector *detector)
+{
+  return nsr_db_from_level (nsr_events_get_level (&detector->events, NSR_UNBOUNDED));
+}
+
+guint64
+nsr_detector_get_silence_start (const NsrDetector *detector)
+{
+  return detector->rule.sound_end;
 }
 
 void
 nsr_detector_get_levels (const NsrDetector *detector, NsrLevels *levels)
 {
-  nsr_meter_read (&detector->analysis.meter, detector->analysis.settings.reference, levels);
+  nsr_meter_read (&detector->meter, detector->settings.reference,
+                  nsr_detector_get_threshold (detector), levels);
 }
 
 NsrBackend
 nsr_detector_get_backend (const NsrDetector *detector)
 {
-  return detector->analysis.backend;
+  return detector->front.source->backend;
 }

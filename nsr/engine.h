@@ -56,5 +56,3 @@ struct NsrEngine {
   guint64 lag;      /* the most that `analysed` trails the frames fed when feed() returns */
   gdouble peak;     /* NSR_SEEK_PEAK: the highest energy of a window finite in all channels */
 };
-
-NsrEngine *nsr_cpu_engine_new (const NsrShape *shape, GError **error);

@@ -33,7 +33,7 @@ G_BEGIN_DECLS
 
 /* The threshold under the peak, where none is given. */
 #define NSR_DEFAULT_THRESHOLD_DB (-60.0)
-#define NSR_DEFAULT_SPEECH_THRESHOLD 0.05
+#define NSR_DEFAULT_SPEECH_THRESHOLD 0.03
 #define NSR_DEFAULT_WINDOW_MS 20
 #define NSR_DEFAULT_MIN_SILENCE_MS 500
 #define NSR_DEFAULT_PAD_BEFORE_MS 200
@@ -109,7 +109,7 @@ typedef struct {
   guint64 min_region;  /* shorter regions are joined to a neighbour, within `max_region` */
   gboolean keep_apart; /* regions whose padding would overlap meet in the pause */
   gint channel;        /* the one that decides, from 0, or NSR_LOUDEST_CHANNEL */
-  gdouble highpass;    /* detection ignores what is below this many Hz; under half the rate */
+  gdouble highpass;    /* Hz that detection ignores below: 0, or from 1 to under half the rate */
 
   NsrDetectorKind detector;
   const gchar *model;       /* Silero's ONNX file; NULL looks in the XDG data folders. Not kept */
@@ -139,12 +139,21 @@ typedef struct {
   guint64 reserved[4];
 } NsrEvent;
 
+/* How the threshold in force suits the audio. */
+typedef enum {
+  NSR_FIT_UNKNOWN,  /* no threshold is known to part sound from background without loss */
+  NSR_FIT_GOOD,     /* it lies between the background and the sound */
+  NSR_FIT_TOO_LOW,  /* the background reaches it; the suggested one finds pauses */
+  NSR_FIT_TOO_HIGH, /* the sound stays under it; the suggested one finds the sound */
+} NsrFit;
+
 /* Good to about 1 dB, and never below NSR_MIN_DB. */
 typedef struct {
   gdouble peak_db;                /* the highest level, relative to full scale */
   gdouble floor_db;               /* the level of the background, relative to full scale */
   gdouble suggested_threshold_db; /* a value for `threshold_db`, relative to the reference */
-  guint64 reserved[5];
+  NsrFit threshold_fit;
+  guint64 reserved[4];
 } NsrLevels;
 
 typedef struct NsrDetector NsrDetector;
@@ -187,11 +196,12 @@ NSR_API void nsr_detector_reset (NsrDetector *detector);
 /* Resets the detector to other settings. On failure it is unchanged. */
 NSR_API gboolean nsr_detector_configure (NsrDetector *detector, const NsrSettings *settings,
                                          GError **error);
-/* Changes settings while the stream goes on. They hold for the frames that are not decided yet;
- * with NSR_REFERENCE_PEAK, for the whole stream. These can change: `threshold_db`,
- * `auto_threshold`, `speech_threshold`, `min_silence`, `min_sound`, `pad_before`, `pad_after`,
- * `max_region`, `min_region`, `keep_apart` and `alarm`. Invalid values are refused, as is a change
- * to any other but `model`, which is not read; the detector then goes on as it was. */
+/* Changes settings while the stream goes on. Nothing that is decided changes, and a new threshold
+ * holds for the frames fed from now on; with NSR_REFERENCE_PEAK, for the whole stream. These can
+ * change: `threshold_db`, `auto_threshold`, `speech_threshold`, `min_silence`, `min_sound`,
+ * `pad_before`, `pad_after`, `max_region`, `min_region`, `keep_apart` and `alarm`. Invalid values
+ * are refused, as is a change to any other but `model`, which is not read; the detector then goes
+ * on as it was. */
 NSR_API gboolean nsr_detector_update (NsrDetector *detector, const NsrSettings *settings,
                                       GError **error);
 /* nsr_detector_update() for these three settings. */
@@ -199,8 +209,12 @@ NSR_API gboolean nsr_detector_adjust (NsrDetector *detector, gdouble threshold_d
                                       gboolean auto_threshold, guint64 alarm, GError **error);
 
 /* The threshold for the next frame to be analysed, in dB relative to full scale. With
- * NSR_REFERENCE_PEAK it is known once the stream is drained. */
+ * NSR_REFERENCE_PEAK it is known once the stream is drained. For speech it is NSR_MIN_DB. */
 NSR_API gdouble nsr_detector_get_threshold (const NsrDetector *detector);
+/* The level of the latest window that is analysed, in dB relative to full scale, to about 1 dB. */
+NSR_API gdouble nsr_detector_get_level (const NsrDetector *detector);
+/* Where the silence began that the alarm measures: the end of the latest sound so far, or 0. */
+NSR_API guint64 nsr_detector_get_silence_start (const NsrDetector *detector);
 /* The levels of all audio analysed since nsr_detector_new(), across resets. */
 NSR_API void nsr_detector_get_levels (const NsrDetector *detector, NsrLevels *levels);
 /* Where the analysis runs: never NSR_BACKEND_AUTO. If auto has chosen a GPU, the first audio
@@ -287,7 +301,16 @@ NSR_API gboolean nsr_region_batch_run (NsrRegionBatch *batch, const NsrClips *cl
 NSR_API const NsrRegion *nsr_region_batch_get (const NsrRegionBatch *batch, gsize clip,
                                                gsize *count);
 
-/* ---- Pinned host memory ---- */
+/* ---- GPUs ---- */
+
+/* Lines of text for a person: each vendor's runtime, its GPUs and the kernels chosen for each, or
+ * what is missing. `devices` receives how many values of `device` are worth trying. Free the text
+ * with g_free(). */
+NSR_API gchar *nsr_gpu_describe (guint *devices);
+
+/* A copy of `size` bytes in the memory of GPU `device`, for programs without a GPU library. */
+NSR_API gpointer nsr_gpu_memory_new (guint device, gconstpointer data, gsize size, GError **error);
+NSR_API void nsr_gpu_memory_free (guint device, gpointer memory);
 
 /* Host memory that GPU `device` reads at the full speed of its link. */
 NSR_API gpointer nsr_pinned_alloc (guint device, gsize size, GError **error);

@@ -69,18 +69,20 @@ nsr_square_scale (NsrFormat format)
   }
 }
 
+/* NaN comes out as infinity. */
 NSR_INLINE gdouble
-nsr_half_magnitude (guint16 half)
+nsr_half_value (guint16 half)
 {
-  guint64 exponent = half >> 10 & 31, fraction = half & 1023;
-  guint64 bits = (exponent + 1023 - 15) << 52 | fraction << 42;
+  const guint64 exponent = half >> 10 & 31, fraction = half & 1023;
+  const guint64 bits = (exponent + 1023 - 15) << 52 | fraction << 42;
+  gdouble size = exponent == 31 ? INFINITY : NSR_LOAD (gdouble, &bits);
 
   if (exponent == 0)
-    return (gdouble) fraction * 0x1p-24;
-  return exponent == 31 ? INFINITY : NSR_LOAD (gdouble, &bits);
+    size = (gdouble) fraction * 0x1p-24;
+  return half >> 15 ? -size : size;
 }
 
-/* The sample at `at`, unscaled and up to its sign. 24-bit samples are read as 32-bit ones. */
+/* The sample at `at`, unscaled. 24-bit samples are read as 32-bit ones. */
 NSR_INLINE gdouble
 nsr_sample_magnitude (NsrFormat format, const guint8 *at)
 {
@@ -100,7 +102,7 @@ nsr_sample_magnitude (NsrFormat format, const guint8 *at)
   case NSR_FORMAT_S32:
     return NSR_LOAD (gint32, at);
   case NSR_FORMAT_F16:
-    return nsr_half_magnitude (NSR_LOAD (guint16, at));
+    return nsr_half_value (NSR_LOAD (guint16, at));
   case NSR_FORMAT_F32:
     return NSR_LOAD (gfloat, at);
   default:

@@ -80,7 +80,11 @@ measure (const Row *row)
       row->clips, row->frames, format_names[settings->format], settings->channels,
       sound_names[row->sound], settings->reference_power > 0 ? "fixed" : "peak", settings->window,
       row->misalignment ? " unaligned" : "", row->ragged ? " ragged" : "");
-  Call call = {NULL, {audio + row->misalignment, NSR_MEMORY_GPU, row->clips, NULL, row->frames}};
+  Call call = {NULL,
+               {.data = audio + row->misalignment,
+                .memory = NSR_MEMORY_GPU,
+                .count = row->clips,
+                .stride = row->frames}};
   gdouble time, read;
 
   if (!strstr (name, filter))

@@ -209,11 +209,13 @@ wide_blocks (NsrFormat format, const guint8 *data, gsize blocks, gsize frames, g
                 channels, energies + block * channels);
 }
 
+/* One channel's samples at full scale 1.0, or their squares. */
 NSR_INLINE void
-square_channel (NsrFormat format, const guint8 *data, gsize frames, guint channels,
-                gdouble *restrict squares)
+read_channel (NsrFormat format, const guint8 *data, gsize frames, guint channels, gboolean squared,
+              gdouble *restrict results)
 {
   const gsize size = nsr_sample_size (format);
+  const gdouble scale = sqrt (nsr_square_scale (format));
   gsize frame = 0;
 
   for (; frame + LANES <= frames; frame += LANES) {
@@ -225,10 +227,14 @@ square_channel (NsrFormat format, const guint8 *data, gsize frames, guint channe
     else
       for (gsize lane = 0; lane < LANES; lane++)
         samples[lane] = nsr_sample_magnitude (format, at + lane * channels * size);
-    store_doubles (squares + frame, scale_energies (format, samples * samples));
+    store_doubles (results + frame,
+                   squared ? scale_energies (format, samples * samples) : samples * scale);
   }
-  for (; frame < frames; frame++)
-    squares[frame] = scale_energy (format, square_sample (format, data + frame * channels * size));
+  for (; frame < frames; frame++) {
+    const gdouble sample = nsr_sample_magnitude (format, data + frame * channels * size);
+
+    results[frame] = squared ? scale_energy (format, sample * sample) : sample * scale;
+  }
 }
 
 /* Sums that run through a row of vectors, a value in each lane, in either direction. */
@@ -327,17 +333,22 @@ slide_short (const gdouble *squares, gsize window, gdouble *loudest)
   }                                                                                                \
   static void squares_##name (const guint8 *data, gsize frames, guint channels, gdouble *squares)  \
   {                                                                                                \
-    square_channel (NSR_FORMAT_##name, data, frames, channels, squares);                           \
+    read_channel (NSR_FORMAT_##name, data, frames, channels, TRUE, squares);                       \
+  }                                                                                                \
+  static void values_##name (const guint8 *data, gsize frames, guint channels, gdouble *values)    \
+  {                                                                                                \
+    read_channel (NSR_FORMAT_##name, data, frames, channels, FALSE, values);                       \
   }
 
 NSR_FOR_EACH_FORMAT (DEFINE_FORMAT_KERNELS)
 
 #define LIST_FORMAT_KERNELS(name)                                                                  \
-  [NSR_FORMAT_##name] = {{mono_##name, stereo_##name, wide_##name}, squares_##name},
+  [NSR_FORMAT_##name] = {{mono_##name, stereo_##name, wide_##name}, squares_##name, values_##name},
 
 const NsrKernels G_PASTE (nsr_kernels_, NSR_KERNELS_NAME) = {
     .name = G_STRINGIFY (NSR_KERNELS_NAME),
     .formats = {NSR_FOR_EACH_FORMAT (LIST_FORMAT_KERNELS)},
     .slide_long = slide_long,
     .slide_short = slide_short,
+    .highpass = NSR_KERNEL (highpass),
 };

@@ -5,6 +5,7 @@
  * and maxima treat both alike. */
 #pragma once
 
+#include "nsr/cpu/highpass.h"
 #include "nsr/sample.h"
 
 #define NSR_MIN_BLOCK 16
@@ -20,6 +21,8 @@ typedef struct {
   NsrBlockEnergies block_energies[3]; /* for one channel, two, and more */
   /* Writes the squares of one channel's samples, starting with the one at `data`. */
   void (*squares) (const guint8 *data, gsize frames, guint channels, gdouble *squares);
+  /* The same for the samples themselves, with NaN left as it is. */
+  void (*values) (const guint8 *data, gsize frames, guint channels, gdouble *values);
 } NsrFormatKernels;
 
 typedef struct {
@@ -32,7 +35,17 @@ typedef struct {
                          gsize block, gdouble *loudest);
   /* The same for a block of NSR_MIN_BLOCK frames and a shorter window, which starts at square i. */
   gdouble (*slide_short) (const gdouble *squares, gsize window, gdouble *loudest);
+  /* Filters one channel's values in place. */
+  void (*highpass) (const NsrHighpass *filter, NsrHighpassState *state, gdouble *values,
+                    gsize count);
 } NsrKernels;
+
+#ifdef NSR_KERNELS_NAME
+/* What a kernel in a file of its own is called, in the instruction set being compiled for. */
+#define NSR_KERNEL(name) G_PASTE (nsr_##name##_, NSR_KERNELS_NAME)
+void NSR_KERNEL (highpass) (const NsrHighpass *filter, NsrHighpassState *state, gdouble *values,
+                            gsize count);
+#endif
 
 /* The widest kernels that this processor runs, or no wider than those that the environment
  * variable NSR_CPU_KERNELS names: baseline, avx2 or avx512. */

@@ -8,8 +8,33 @@ nsr_samples_init (NsrSamples *samples, NsrFormat format, guint channels)
       .kernels = &nsr_kernels_get ()->formats[format],
       .channels = channels,
       .sample_size = nsr_sample_size (format),
-      .frame_size = nsr_sample_size (format) * channels,
   };
+  nsr_samples_set_planes (samples, 0);
+}
+
+void
+nsr_samples_set_planes (NsrSamples *samples, guint64 plane)
+{
+  samples->step = plane > 0 ? 1 : samples->channels;
+  samples->frame_size = samples->step * samples->sample_size;
+  samples->channel_size = MAX (plane, 1) * samples->sample_size;
+}
+
+void
+nsr_samples_sum_planes (const NsrSamples *samples, const guint8 *data, gsize blocks, gsize frames,
+                        gdouble *energies)
+{
+  gdouble some[256];
+
+  for (guint c = 0; c < samples->channels; c++, data += samples->channel_size) {
+    for (gsize done = 0, part; done < blocks; done += part) {
+      part = MIN (blocks - done, G_N_ELEMENTS (some));
+      samples->kernels->block_energies[0](data + done * frames * samples->frame_size, part, frames,
+                                          1, some);
+      for (gsize i = 0; i < part; i++)
+        energies[(done + i) * samples->channels + c] = some[i];
+    }
+  }
 }
 
 void
@@ -62,7 +87,7 @@ nsr_samples_square (const NsrSamples *samples, guint channel, gint64 first, gsiz
     gsize part = count - done;
     const guint8 *frame = locate (samples, first + done, &part);
 
-    samples->kernels->squares (frame + channel * samples->sample_size, part, samples->channels,
+    samples->kernels->squares (frame + channel * samples->channel_size, part, samples->step,
                                squares + done);
     done += part;
   }

@@ -8,7 +8,9 @@
 typedef struct {
   const NsrFormatKernels *kernels;
   guint channels;
-  gsize sample_size, frame_size;
+  gsize sample_size;
+  gsize frame_size, channel_size; /* bytes from one frame to the next, and from one channel */
+  guint step;                     /* `frame_size` in samples */
 
   const guint8 *data; /* the frames from `data_start` on */
   guint64 data_start;
@@ -19,6 +21,8 @@ typedef struct {
 
 /* Starts with no ring: `data` then holds everything from frame 0. */
 void nsr_samples_init (NsrSamples *samples, NsrFormat format, guint channels);
+/* Without a ring: each channel takes this many samples, one after the other; 0 if interleaved. */
+void nsr_samples_set_planes (NsrSamples *samples, guint64 plane);
 /* Moves the first `frames` of `data` into the ring. */
 void nsr_samples_retire (NsrSamples *samples, gsize frames);
 /* Writes one channel's squares for `count` frames from `first`; zeros for frames before 0. */
@@ -29,4 +33,19 @@ static inline const guint8 *
 nsr_samples_at (const NsrSamples *samples, guint64 frame)
 {
   return samples->data + (frame - samples->data_start) * samples->frame_size;
+}
+
+void nsr_samples_sum_planes (const NsrSamples *samples, const guint8 *data, gsize blocks,
+                             gsize frames, gdouble *energies);
+
+/* Writes every channel's energy in each of `blocks` blocks of `frames` frames, from `data` on. */
+NSR_INLINE void
+nsr_samples_sum (const NsrSamples *samples, guint channels, const guint8 *data, gsize blocks,
+                 gsize frames, gdouble *energies)
+{
+  if (channels > 1 && G_UNLIKELY (samples->step == 1))
+    nsr_samples_sum_planes (samples, data, blocks, frames, energies);
+  else
+    samples->kernels->block_energies[MIN (channels, 3) - 1](data, blocks, frames, channels,
+                                                            energies);
 }

@@ -56,7 +56,6 @@ nsr_scan_init (NsrScan *scan, NsrFormat format, guint channels, guint window, gu
   if (!scan->table)
     return FALSE;
   nsr_samples_init (&scan->samples, format, channels);
-  scan->block_energies = scan->samples.kernels->block_energies[MIN (channels, 3) - 1];
   scan->table_end = scan->table + plan.table * channels;
   scan->round_so_far = scan->table_end;
   scan->round_left = scan->round_so_far + channels;
@@ -110,7 +109,7 @@ sum_blocks (NsrScan *scan, guint channels, gsize frames)
     const gsize head = MIN (frames, scan->block - begun);
     gdouble added[NSR_MAX_CHANNELS];
 
-    scan->block_energies (data, 1, head, channels, added);
+    nsr_samples_sum (&scan->samples, channels, data, 1, head, added);
     for (guint c = 0; c < channels; c++)
       *energies++ += added[c];
     data += head * scan->samples.frame_size;
@@ -119,10 +118,10 @@ sum_blocks (NsrScan *scan, guint channels, gsize frames)
   whole = frames >> scan->block_shift;
   rest = frames & (scan->block - 1);
   if (whole > 0)
-    scan->block_energies (data, whole, scan->block, channels, energies);
+    nsr_samples_sum (&scan->samples, channels, data, whole, scan->block, energies);
   if (rest > 0)
-    scan->block_energies (data + (frames - rest) * scan->samples.frame_size, 1, rest, channels,
-                          energies + whole * channels);
+    nsr_samples_sum (&scan->samples, channels, data + (frames - rest) * scan->samples.frame_size, 1,
+                     rest, energies + whole * channels);
 }
 
 /* Turns the round that ends before `next` into the previous one. */

@@ -24,7 +24,6 @@ typedef struct {
   NsrSamples samples; /* the owner keeps this up: a window and a block before each pass */
 
   const NsrKernels *kernels;
-  NsrBlockEnergies block_energies;
   guint window, block, block_shift;
   guint core_blocks, leaving_blocks, history_blocks;
 

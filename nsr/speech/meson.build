@@ -1,3 +1,3 @@
-speech_sources = []
+speech_sources = files('absent.c')
 speech_libraries = []
 speech_deps = []

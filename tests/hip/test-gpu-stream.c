@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "hip/backend.h"
+#include "nsr/backend.h"
 #include "tests/hip/support.h"
 
 #define STREAM_SIZE (12U << 20)
@@ -106,7 +107,7 @@ round_agrees_with_cpu (GRand *random)
   Record cpu, gpu;
 
   signal_fill_random (signal, -40, shape.window + 5000, random);
-  start_record (&cpu, nsr_cpu_engine_new (&shape, NULL), seek, limit, reach);
+  start_record (&cpu, nsr_cpu_backend.new_engine (&shape, 0, 0, NULL), seek, limit, reach);
   start_record (&gpu, nsr_hip_engine_new (&shape, 0, batch, NULL), seek, limit, reach);
   g_assert_cmpuint (gpu.engine->lag, <=, 2 * batch);
   feed_in_pieces (cpu.engine, signal, random);

@@ -96,6 +96,7 @@ harness_settings (NsrFormat format)
   NsrSettings settings;
 
   nsr_settings_init (&settings, format, 1, TEST_RATE);
+  settings.threshold_db = NSR_DEFAULT_THRESHOLD_DB;
   settings.backend = harness_backend ();
   return settings;
 }

@@ -18,7 +18,8 @@ gsize harness_max_frames (void);
 /* Adds a test that calls `round` many times, each with its own seed, which a failure prints. */
 void harness_add_random (const gchar *path, void (*round) (GRand *random), guint rounds);
 
-/* The defaults for mono at TEST_RATE, on the backend under test. */
+/* The defaults for mono at TEST_RATE, but for a fixed threshold of -60 dB, on the backend under
+ * test. */
 NsrSettings harness_settings (NsrFormat format);
 /* Random settings for steps 1 to 6 and the alarm, and a signal that exercises them. */
 Signal *random_case (NsrSettings *settings, GRand *random);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A stream on the CPU. */
-#include "nsr/engine.h"
+#include "nsr/cpu/cpu.h"
 
 #include "nsr/cpu/scan.h"
 #include "nsr/error.h"
@@ -156,7 +156,7 @@ cpu_free (NsrEngine *engine)
 }
 
 NsrEngine *
-nsr_cpu_engine_new (const NsrShape *shape, GError **error)
+nsr_cpu_engine_new (const NsrShape *shape, guint device, guint64 batch, GError **error)
 {
   CpuEngine *self = g_new0 (CpuEngine, 1);
   NsrSamples *samples = &self->scan.samples;

@@ -2,13 +2,12 @@
 /* Step 7 of the rule: remembers the grid for as long as a cut may fall in it, and places cuts. */
 #pragma once
 
-#include <glib.h>
+#include "nsr/queue.h"
 
 typedef struct {
   guint cell;
-  guint64 cells; /* added so far */
-  GArray *runs;  /* of equally loud cells; those before `first_run` are forgotten */
-  guint first_run;
+  guint64 cells;     /* added so far */
+  NsrQueue plateaus; /* of equally loud cells */
 } NsrCuts;
 
 void nsr_cuts_init (NsrCuts *cuts, guint cell);
@@ -16,6 +15,12 @@ void nsr_cuts_clear (NsrCuts *cuts);
 
 /* Adds `count` cells of this energy to the grid. */
 void nsr_cuts_add (NsrCuts *cuts, gdouble energy, guint64 count);
+/* Counts cells while no cuts are wanted. They pass for as loud as the next that is added. */
+static inline void
+nsr_cuts_skip (NsrCuts *cuts, guint64 count)
+{
+  cuts->cells += count;
+}
 /* No later cut will fall before `frame`. */
 void nsr_cuts_forget (NsrCuts *cuts, guint64 frame);
 /* The centre of the quietest cell that lies wholly in `from` up to `to`, the latest on a tie; `to`

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "nsr/meter.h"
+#include "nsr/level/meter.h"
 
 #include "nsr/decibels.h"
 #include "nsr/grade.h"
@@ -20,6 +20,7 @@ nsr_meter_start (NsrMeter *meter, guint window, guint cell)
 {
   const guint cells = MAX ((window + cell / 2) / cell, 1);
 
+  meter->cell = cell;
   meter->step_cells = (cells + NSR_METER_STEPS - 1) / NSR_METER_STEPS;
   meter->steps = (cells + meter->step_cells / 2) / meter->step_cells;
   meter->per_frame = 1.0 / ((gdouble) meter->steps * meter->step_cells * cell);
@@ -28,8 +29,10 @@ nsr_meter_start (NsrMeter *meter, guint window, guint cell)
 
 /* Adds `count` cells. `steps` is a constant, so that the sums stay in registers. */
 NSR_INLINE void
-add_cells (NsrMeter *meter, guint steps, const gdouble *energies, gsize count)
+add_cells (NsrMeter *meter, guint steps, const gdouble *energies, gsize count, NsrQueue *readings)
 {
+  const guint step = meter->step_cells * meter->cell;
+  NsrReading *const first = nsr_queue_reserve (readings, count), *reading = first;
   NsrMeterWindow window = meter->window;
   gdouble peak = meter->peak;
 
@@ -46,6 +49,8 @@ add_cells (NsrMeter *meter, guint steps, const gdouble *energies, gsize count)
     window.cells_in_step = 0;
 
     level = window.energies[steps - 1] * meter->per_frame;
+    window.end += step;
+    *reading++ = (NsrReading){window.end, level < INFINITY ? level : 0};
     if (G_UNLIKELY (level > peak) && level < INFINITY)
       peak = level;
     if (++window.steps_uncounted < steps)
@@ -54,26 +59,27 @@ add_cells (NsrMeter *meter, guint steps, const gdouble *energies, gsize count)
     if (level < INFINITY)
       meter->counts[MIN (nsr_grade (level) / BIN_GRADES, NSR_METER_BINS - 1)]++;
   }
+  readings->end += reading - first;
   meter->window = window;
   meter->peak = peak;
 }
 
 void
-nsr_meter_add_cells (NsrMeter *meter, const gdouble *energies, gsize count)
+nsr_meter_add_cells (NsrMeter *meter, const gdouble *energies, gsize count, NsrQueue *readings)
 {
   G_STATIC_ASSERT (NSR_METER_STEPS == 4);
   if (meter->steps == 4)
-    add_cells (meter, 4, energies, count);
+    add_cells (meter, 4, energies, count, readings);
   else if (meter->steps == 3)
-    add_cells (meter, 3, energies, count);
+    add_cells (meter, 3, energies, count, readings);
   else if (meter->steps == 2)
-    add_cells (meter, 2, energies, count);
+    add_cells (meter, 2, energies, count, readings);
   else
-    add_cells (meter, 1, energies, count);
+    add_cells (meter, 1, energies, count, readings);
 }
 
 void
-nsr_meter_add_silent_cells (NsrMeter *meter, guint64 count)
+nsr_meter_add_silent_cells (NsrMeter *meter, guint64 count, NsrQueue *readings)
 {
   const guint64 window = (guint64) meter->steps * meter->step_cells;
   /* The first window may still hold sound; after it, whole windows change only their count. */
@@ -81,18 +87,24 @@ nsr_meter_add_silent_cells (NsrMeter *meter, guint64 count)
   const gdouble silence = 0;
 
   for (guint64 i = skipped * window; i < count; i++)
-    nsr_meter_add_cells (meter, &silence, 1);
+    nsr_meter_add_cells (meter, &silence, 1, readings);
   meter->counts[0] += skipped;
+  meter->window.end += skipped * window * meter->cell;
 }
 
 void
-nsr_meter_finish (NsrMeter *meter, gdouble energy)
+nsr_meter_finish (NsrMeter *meter, gdouble energy, NsrQueue *readings)
 {
   const gdouble before = meter->steps > 1 ? meter->window.energies[meter->steps - 2] : 0;
   const gdouble level = (before + meter->window.step_energy + energy) * meter->per_frame;
 
-  if (level > meter->peak && level < INFINITY)
-    meter->peak = level;
+  /* The stream's end lies somewhere after the last step, so this counts for any region there. */
+  if (level < INFINITY) {
+    const NsrReading reading = {meter->window.end, level};
+
+    NSR_QUEUE_PUSH (readings, NsrReading, reading);
+    meter->peak = MAX (meter->peak, level);
+  }
 }
 
 /* The level in dB that `share` of the windows from `first_bin` up stay under; `otherwise` if there
@@ -139,11 +151,12 @@ suggest_db (gdouble peak, gdouble background)
 static gdouble
 round_db (gdouble db)
 {
-  return MAX (round (db * 10) / 10, NSR_MIN_DB);
+  return MAX (nsr_round_db (db), NSR_MIN_DB);
 }
 
 void
-nsr_meter_read (const NsrMeter *meter, NsrReference reference, NsrLevels *levels)
+nsr_meter_read (const NsrMeter *meter, NsrReference reference, gdouble threshold_db,
+                NsrLevels *levels)
 {
   const gdouble peak = nsr_db_from_level (meter->peak), background = floor_db (meter, peak);
   gdouble suggested = suggest_db (peak, background) - (reference == NSR_REFERENCE_PEAK ? peak : 0);

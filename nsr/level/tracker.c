@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "nsr/tracker.h"
+#include "nsr/level/tracker.h"
 
 #include "nsr/decibels.h"
 #include "nsr/grade.h"

@@ -1,0 +1,2 @@
+level_sources = files('level.c', 'meter.c', 'replay.c', 'tracker.c')
+level_libraries = []
