@@ -18,7 +18,7 @@ nsr_events_start (NsrEvents *events, const NsrSettings *settings)
 
   nsr_events_clear (events);
   /* A cover begins a window before its sound, which takes another to fill the window. */
-  *events = (NsrEvents){.onset = 2 * settings->window + cell,
+  *events = (NsrEvents){.onset = 2 * (settings->window + cell),
                         .cell = cell,
                         .readings = NSR_QUEUE_OF (NsrReading),
                         .ready = NSR_QUEUE_OF (NsrEvent)};

@@ -8,7 +8,6 @@
 #include "nsr/cpu/kernels.h"
 
 #define EXIT_SKIPPED 77
-#define EVENT(events, index) g_array_index (events, NsrEvent, index)
 
 static guint64
 number_from_environment (const gchar *name, guint64 otherwise)
@@ -134,6 +133,7 @@ random_case (NsrSettings *settings, GRand *random)
   settings->min_sound = random_setting (random, scale);
   settings->pad_before = random_setting (random, scale);
   settings->pad_after = random_setting (random, scale);
+  settings->keep_apart = g_rand_int_range (random, 0, 3) == 0;
   settings->batch = g_rand_boolean (random) ? 0 : random_length (random, most);
   if (g_rand_int_range (random, 0, 4) == 0)
     settings->reference = NSR_REFERENCE_PEAK;
@@ -163,7 +163,7 @@ feed (NsrDetector *detector, const Signal *signal, gsize from, gsize to)
   g_assert_no_error (error);
 }
 
-static void
+void
 take_events (NsrDetector *detector, GArray *events)
 {
   NsrEvent event;
@@ -205,7 +205,7 @@ count_silent_frames (const Signal *signal, gsize from)
   return (at - start) / signal->frame_size;
 }
 
-/* Feeds the frames from `from` in one of the three ways, and returns how many. Each piece has its
+/* Feeds the frames from `from` in one of the four ways, and returns how many. Each piece has its
  * own allocation, which is spoiled afterwards: the detector must have kept what it needs. */
 static gsize
 feed_piece (NsrDetector *detector, const Signal *signal, gsize from, gsize most, GRand *random)
@@ -222,6 +222,15 @@ feed_piece (NsrDetector *detector, const Signal *signal, gsize from, gsize most,
     nsr_detector_feed_silence (detector, silent, &error);
   } else if (way == 1) {
     nsr_detector_feed_bytes (detector, bytes, &error);
+  } else if (way == 2) {
+    const Signal piece = signal_part (signal, from, frames);
+    gconstpointer planes[NSR_MAX_CHANNELS];
+
+    signal_write_planes (&piece, copy, frames);
+    for (guint c = 0; c < signal->channels; c++)
+      planes[c] = copy + c * (size / signal->channels);
+    nsr_detector_feed_planes (detector, planes, frames, &error);
+    memset (copy, 0x3f, size);
   } else {
     nsr_detector_feed (detector, copy, frames, &error);
     memset (copy, 0x3f, size);

@@ -11,6 +11,7 @@
 #include "tests/support/reference.h"
 
 #define TEST_RATE 16000
+#define EVENT(events, index) g_array_index (events, NsrEvent, index)
 
 void harness_init (int *argc, char ***argv);
 NsrBackend harness_backend (void);
@@ -26,6 +27,8 @@ Signal *random_case (NsrSettings *settings, GRand *random);
 
 NsrDetector *new_detector (const NsrSettings *settings);
 void feed (NsrDetector *detector, const Signal *signal, gsize from, gsize to);
+/* Appends the waiting events. */
+void take_events (NsrDetector *detector, GArray *events);
 /* Drains, and returns the waiting events. */
 GArray *drain (NsrDetector *detector);
 /* The events of a whole signal, fed at once. */

@@ -3,7 +3,7 @@ nsr_harness_dep = declare_dependency(link_with: nsr_harness, dependencies: test_
 
 # These run on each set of CPU kernels here, and on the GPU from tests/hip.
 nsr_backend_tests = {}
-foreach name : ['detector', 'batch']
+foreach name : ['detector', 'batch', 'region-batch', 'highpass']
   program = executable('test-' + name, 'test-' + name + '.c', dependencies: nsr_harness_dep)
   nsr_backend_tests += {name: program}
   foreach kernels : kernel_flags.keys()
@@ -12,7 +12,7 @@ foreach name : ['detector', 'batch']
   endforeach
 endforeach
 
-foreach name : ['cuts']
+foreach name : ['cuts', 'event-levels', 'update']
   test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: nsr_harness_dep),
     suite: 'nsr', timeout: 300)
 endforeach

@@ -27,16 +27,6 @@ new_batch (const NsrBatchSettings *settings)
   return batch;
 }
 
-static Signal
-part_of (const Signal *signal, gsize from, gsize frames)
-{
-  Signal part = *signal;
-
-  part.data += from * signal->frame_size;
-  part.frames = frames;
-  return part;
-}
-
 static void
 assert_agrees_with_reference (NsrBatch *batch, const NsrBatchSettings *settings,
                               const Signal *signal, const NsrClips *clips)
@@ -49,7 +39,8 @@ assert_agrees_with_reference (NsrBatch *batch, const NsrBatchSettings *settings,
   nsr_batch_run (batch, clips, spans, NSR_MEMORY_HOST, NULL, &error);
   g_assert_no_error (error);
   for (gsize i = 0; i < clips->count; i++) {
-    const Signal clip = part_of (signal, from, clips->lengths ? clips->lengths[i] : clips->stride);
+    const Signal clip =
+        signal_part (signal, from, clips->lengths ? clips->lengths[i] : clips->stride);
     const NsrSpan expected = reference_span (&clip, settings);
 
     g_assert_cmpuint (spans[i].begin, ==, expected.begin);
@@ -65,7 +56,7 @@ fill_clip (Signal *clip, const NsrBatchSettings *settings, GRand *random)
 {
   const gsize before = random_length (random, clip->frames);
   const gsize after = random_length (random, clip->frames - before);
-  Signal middle = part_of (clip, before, clip->frames - before - after);
+  Signal middle = signal_part (clip, before, clip->frames - before - after);
 
   signal_fill_noise (clip, 0, clip->frames,
                      settings->threshold_db - g_rand_double_range (random, 0, 30), random);
@@ -80,6 +71,7 @@ run_random_clips (NsrBatch *batch, const NsrBatchSettings *settings, gsize most,
   guint64 lengths[MOST_CLIPS], starts[MOST_CLIPS], end = 0;
   NsrClips clips = {.count = random_length (random, MOST_CLIPS)};
   g_autoptr (Signal) signal = NULL;
+  g_autofree guint8 *planar = NULL;
 
   most = MAX (most / MAX (clips.count / 2, 1), 1);
   clips.stride = layout == 0 ? 0 : most - random_length (random, most - 1);
@@ -95,11 +87,23 @@ run_random_clips (NsrBatch *batch, const NsrBatchSettings *settings, gsize most,
   signal = signal_new (settings->format, settings->channels, end, g_rand_int_range (random, 0, 17));
   signal_fill (signal, 0, end, 1);
   for (gsize i = 0; i < clips.count; i++) {
-    Signal clip = part_of (signal, starts[i], lengths[i]);
+    Signal clip = signal_part (signal, starts[i], lengths[i]);
 
     fill_clip (&clip, settings, random);
   }
   clips.data = signal->data;
+  if (g_rand_int_range (random, 0, 3) == 0) {
+    const gsize size = MAX (end, clips.count * clips.stride) * signal->frame_size;
+
+    clips.layout = NSR_LAYOUT_PLANAR;
+    clips.data = planar = memset (g_malloc (size + 1), 0x3f, size);
+    for (gsize i = 0; i < clips.count; i++) {
+      const Signal clip = signal_part (signal, starts[i], lengths[i]);
+
+      signal_write_planes (&clip, planar + starts[i] * signal->frame_size,
+                           clips.stride ? clips.stride : lengths[i]);
+    }
+  }
   assert_agrees_with_reference (batch, settings, signal, &clips);
 }
 
@@ -201,6 +205,7 @@ test_bad_arguments (void)
       {{.data = data, .count = 2, .lengths = lengths}, "must fit"},
       {{.data = data, .count = 2, .stride = G_MAXUINT64 / 2 + 1}, "must fit"},
       {{.data = data, .count = 1, .stride = 4, .memory = 7}, "memory"},
+      {{.data = data, .count = 1, .stride = 4, .layout = 7}, "layout"},
   };
   NsrBatchSettings settings = default_settings ();
   g_autoptr (NsrBatch) batch = new_batch (&settings);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Step 7: max_region. */
+/* Steps 7 and 8: max_region and min_region. */
 #include <math.h>
 
 #include "tests/nsr/harness.h"
@@ -66,6 +66,57 @@ round_pieces_tile_the_regions (GRand *random)
 }
 
 static void
+round_pieces_are_gathered (GRand *random)
+{
+  NsrSettings settings;
+  g_autoptr (Signal) signal = random_case (&settings, random);
+  g_autoptr (NsrDetector) detector = NULL;
+  g_autoptr (GArray) ungathered = NULL;
+  g_autoptr (GArray) pieces = NULL;
+  g_autoptr (GArray) expected = NULL;
+  g_autoptr (GArray) events = NULL;
+  g_autoptr (GArray) found = NULL;
+
+  settings.max_region = 1 + random_length (random, signal->frames);
+  ungathered = detect (signal, &settings);
+  pieces = ranges_of (ungathered, NSR_EVENT_REGION);
+  settings.min_region = settings.max_region * g_rand_int_range (random, 1, 12) / 10;
+  expected = reference_gather (pieces, &settings);
+  detector = new_detector (&settings);
+  events = detect_in_pieces (detector, signal, random);
+  found = ranges_of (events, NSR_EVENT_REGION);
+  assert_same_ranges (found, expected);
+}
+
+static void
+test_short_regions_join_a_neighbour (void)
+{
+  static const struct {
+    guint64 least, most;
+    const gchar *regions;
+  } cases[] = {{150, 0, "100-400 500-650 700-1000"},
+               {301, 0, "100-1000"},
+               {200, 400, "100-400 500-800 900-1000"},
+               {150, 250, "100-200 300-400 500-650 700-800 900-1000"},
+               {NSR_UNBOUNDED, 0, "100-1000"}};
+  g_autoptr (Signal) signal = signal_new (NSR_FORMAT_S16, 1, 1100, 0);
+  NsrSettings settings = harness_settings (NSR_FORMAT_S16);
+
+  settings.window = 1;
+  settings.min_silence = settings.pad_before = settings.pad_after = 0;
+  for (gsize start = 100; start < 1000; start += 200)
+    signal_fill (signal, start, start + (start == 500 ? 150 : 100), 0.5);
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (GArray) events = NULL;
+
+    settings.min_region = cases[i].least;
+    settings.max_region = cases[i].most;
+    events = detect (signal, &settings);
+    assert_regions (events, cases[i].regions);
+  }
+}
+
+static void
 test_cuts_fall_between_words (void)
 {
   NsrSettings settings = harness_settings (NSR_FORMAT_S16);
@@ -100,6 +151,8 @@ main (int argc, char **argv)
 {
   harness_init (&argc, &argv);
   harness_add_random ("/cuts/pieces-tile-the-regions", round_pieces_tile_the_regions, 500);
+  harness_add_random ("/cuts/pieces-are-gathered", round_pieces_are_gathered, 500);
+  g_test_add_func ("/cuts/short-regions", test_short_regions_join_a_neighbour);
   g_test_add_func ("/cuts/between-words", test_cuts_fall_between_words);
   g_test_add_func ("/cuts/too-many-pieces", test_hole_of_too_many_pieces);
   return g_test_run ();

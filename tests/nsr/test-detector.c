@@ -28,9 +28,15 @@ round_agrees_with_reference (GRand *random)
 {
   NsrSettings settings;
   g_autoptr (Signal) signal = random_case (&settings, random);
-  g_autoptr (NsrDetector) detector = new_detector (&settings);
-  g_autoptr (GArray) events = detect_in_pieces (detector, signal, random);
+  g_autoptr (NsrDetector) detector = NULL;
+  g_autoptr (GArray) events = NULL;
 
+  if (g_rand_int_range (random, 0, 4) == 0)
+    settings.channel = g_rand_int_range (random, 0, (gint) settings.channels);
+  if (g_rand_int_range (random, 0, 4) == 0)
+    settings.min_region = random_length (random, signal->frames);
+  detector = new_detector (&settings);
+  events = detect_in_pieces (detector, signal, random);
   assert_agrees_with_reference (events, signal, &settings);
 }
 
@@ -47,6 +53,7 @@ round_is_the_same_for_any_pieces_and_backend (GRand *random)
 
   settings.auto_threshold = settings.reference != NSR_REFERENCE_PEAK && g_rand_boolean (random);
   settings.max_region = g_rand_boolean (random) ? random_length (random, signal->frames) : 0;
+  settings.min_region = g_rand_boolean (random) ? random_length (random, signal->frames) : 0;
   if (settings.auto_threshold)
     settings.rate = 1 + signal->frames / g_rand_int_range (random, 3, 40);
   on_cpu = settings;
@@ -166,6 +173,43 @@ test_the_peak_itself_is_a_hit (void)
 }
 
 static void
+test_peak_only_finds_the_threshold (void)
+{
+  g_autoptr (Signal) signal = signal_new (NSR_FORMAT_F32, 1, 5000, 0);
+  NsrSettings settings = bare_settings (NSR_FORMAT_F32, 100);
+  g_autoptr (NsrDetector) detector = NULL;
+  g_autoptr (GArray) events = NULL;
+
+  settings.reference = NSR_REFERENCE_PEAK;
+  settings.threshold_db = NSR_THRESHOLD_AUTO;
+  settings.peak_only = TRUE;
+  signal_fill (signal, 4900, 5000, 0.125);
+  detector = new_detector (&settings);
+  feed (detector, signal, 0, signal->frames);
+  events = drain (detector);
+  g_assert_cmpuint (events->len, ==, 0);
+  g_assert_cmpfloat_with_epsilon (nsr_detector_get_threshold (detector), 20 * log10 (0.125) - 60,
+                                  1e-6);
+}
+
+static void
+test_regions_kept_apart_meet_in_the_pause (void)
+{
+  g_autoptr (Signal) signal = signal_new (NSR_FORMAT_S16, 1, 1000, 0);
+  NsrSettings settings = bare_settings (NSR_FORMAT_S16, 1);
+
+  signal_fill (signal, 100, 200, 0.5);
+  signal_fill (signal, 400, 500, 0.5);
+  settings.keep_apart = TRUE;
+  settings.pad_before = settings.pad_after = NSR_UNBOUNDED;
+  assert_detects (signal, &settings, "0-300 300-1000");
+  settings.pad_before = 30;
+  assert_detects (signal, &settings, "70-370 370-1000");
+  settings.pad_after = 160;
+  assert_detects (signal, &settings, "70-360 370-660");
+}
+
+static void
 test_hole_of_any_length (void)
 {
   const guint64 hole = G_GUINT64_CONSTANT (1000000000000000);
@@ -264,6 +308,13 @@ test_bad_settings_change_nothing (void)
   ASSERT_REFUSED (bad.window = (G_GUINT64_CONSTANT (1) << 32) + 1, "4194304 frames");
   ASSERT_REFUSED (bad.threshold_db = NAN, "-300 to 100 dB");
   ASSERT_REFUSED (bad.backend = 3, "backend");
+  ASSERT_REFUSED (bad.channel = 1, "no channel 1");
+  ASSERT_REFUSED (bad.channel = -2, "no channel -2");
+  ASSERT_REFUSED (bad.highpass = 8000, "half the rate");
+  ASSERT_REFUSED (bad.highpass = NAN, "half the rate");
+  ASSERT_REFUSED (bad.detector = 2, "detector");
+  ASSERT_REFUSED (bad.speech_threshold = 0, "speech-threshold");
+  ASSERT_REFUSED (bad.peak_only = TRUE, "reference=peak");
   ASSERT_REFUSED (bad.reference = 2, "reference");
   ASSERT_REFUSED (bad.reference = NSR_REFERENCE_PEAK; bad.alarm = 1, "alarm-time");
   ASSERT_REFUSED (bad.reference = NSR_REFERENCE_PEAK; bad.auto_threshold = TRUE, "auto-threshold");
@@ -300,6 +351,8 @@ main (int argc, char **argv)
   g_test_add_func ("/detector/extreme-sample", test_extreme_sample_touches_only_its_windows);
   g_test_add_func ("/detector/most-negative-samples", test_most_negative_samples_reach_full_scale);
   g_test_add_func ("/detector/peak-is-a-hit", test_the_peak_itself_is_a_hit);
+  g_test_add_func ("/detector/peak-only", test_peak_only_finds_the_threshold);
+  g_test_add_func ("/detector/keep-apart", test_regions_kept_apart_meet_in_the_pause);
   g_test_add_func ("/detector/hole", test_hole_of_any_length);
   g_test_add_func ("/detector/adjust", test_adjusting_applies_from_the_next_frame);
   g_test_add_func ("/detector/alarm", test_alarm_sounds_while_the_silence_lasts);

@@ -84,8 +84,16 @@ find_covers (const Signal *signal, guint64 window, gdouble power, gdouble thresh
 static GArray *
 find_stream_covers (const Signal *signal, const NsrSettings *settings)
 {
-  return find_covers (signal, settings->window, settings->reference == NSR_REFERENCE_PEAK ? 0 : 1,
-                      settings->threshold_db);
+  g_autoptr (Signal) chosen = NULL;
+
+  if (settings->channel != NSR_LOUDEST_CHANNEL) {
+    chosen = signal_new (NSR_FORMAT_F64, 1, signal->frames, 0);
+    for (gsize frame = 0; frame < signal->frames; frame++)
+      signal_set (chosen, frame, 0, signal_get (signal, frame, settings->channel));
+  }
+  return find_covers (chosen ? chosen : signal, settings->window,
+                      settings->reference == NSR_REFERENCE_PEAK ? 0 : 1,
+                      settings->threshold_db == NSR_THRESHOLD_AUTO ? -60 : settings->threshold_db);
 }
 
 static GArray *
@@ -99,20 +107,52 @@ join (const GArray *covers, guint64 min_silence)
 }
 
 GArray *
+reference_gather (const GArray *pieces, const NsrSettings *settings)
+{
+  const guint64 most = settings->max_region > 0 ? settings->max_region : G_MAXUINT64;
+  GArray *regions = new_ranges ();
+
+  for (guint i = 0; i < pieces->len;) {
+    Range group = RANGE (pieces, i++),
+          *last = regions->len ? &RANGE (regions, regions->len - 1) : NULL;
+
+    while (i < pieces->len && group.end - group.start < settings->min_region &&
+           RANGE (pieces, i).end - group.start <= most)
+      group.end = RANGE (pieces, i++).end;
+    if (last && group.end - group.start < settings->min_region && group.end - last->start <= most)
+      last->end = group.end;
+    else
+      g_array_append_val (regions, group);
+  }
+  return regions;
+}
+
+GArray *
 reference_regions (const Signal *signal, const NsrSettings *settings)
 {
   g_autoptr (GArray) covers = find_stream_covers (signal, settings);
   g_autoptr (GArray) runs = join (covers, settings->min_silence);
-  GArray *regions = new_ranges ();
+  g_autoptr (GArray) regions = new_ranges ();
+  guint64 sound_end = 0;
 
   for (guint i = 0; i < runs->len; i++) {
     const Range run = RANGE (runs, i);
+    Range padded = {run.start - MIN (settings->pad_before, run.start),
+                    run.end + MIN (settings->pad_after, signal->frames - run.end)};
+    Range *last = regions->len ? &RANGE (regions, regions->len - 1) : NULL;
 
-    if (run.end - run.start >= settings->min_sound)
-      add_range (regions, run.start - MIN (settings->pad_before, run.start),
-                 run.end + MIN (settings->pad_after, signal->frames - run.end), 0);
+    if (run.end - run.start < settings->min_sound)
+      continue;
+    if (settings->keep_apart && last && padded.start <= last->end) {
+      last->end = padded.start = CLAMP ((sound_end + run.start) / 2, padded.start, last->end);
+      g_array_append_val (regions, padded);
+    } else {
+      add_range (regions, padded.start, padded.end, 0);
+    }
+    sound_end = run.end;
   }
-  return regions;
+  return settings->max_region > 0 ? g_steal_pointer (&regions)
+                                  : reference_gather (regions, settings);
 }
 
 /* A cover ends a silence if its joined run is long enough by then, or gets so before the next pause

@@ -14,8 +14,11 @@ typedef struct {
 gdouble *reference_levels (const Signal *signal, guint64 window);
 gdouble reference_peak (const gdouble *levels, gsize frames);
 
-/* Steps 1 to 6, as an array of Range. It takes no notice of auto_threshold and max_region. */
+/* Steps 1 to 6 at a fixed threshold, as an array of Range, and step 8 if there is no max_region.
+ * It takes no notice of highpass. */
 GArray *reference_regions (const Signal *signal, const NsrSettings *settings);
+/* Step 8. */
+GArray *reference_gather (const GArray *pieces, const NsrSettings *settings);
 /* Every silence of at least `settings->alarm` frames, as an array of Range. */
 GArray *reference_alarms (const Signal *signal, const NsrSettings *settings);
 NsrSpan reference_span (const Signal *signal, const NsrBatchSettings *settings);

@@ -105,6 +105,27 @@ sample_byte (const Signal *signal, gsize frame, guint channel, gsize significanc
          (G_BYTE_ORDER == G_LITTLE_ENDIAN ? significance : size - 1 - significance);
 }
 
+Signal
+signal_part (const Signal *signal, gsize from, gsize frames)
+{
+  Signal part = *signal;
+
+  part.data += from * signal->frame_size;
+  part.frames = frames;
+  return part;
+}
+
+void
+signal_write_planes (const Signal *signal, guint8 *to, gsize plane)
+{
+  const gsize size = signal->frame_size / signal->channels;
+
+  for (gsize frame = 0; frame < signal->frames; frame++)
+    for (guint c = 0; c < signal->channels; c++)
+      memcpy (to + (c * plane + frame) * size, signal->data + frame * signal->frame_size + c * size,
+              size);
+}
+
 void
 signal_set (Signal *signal, gsize frame, guint channel, gdouble value)
 {

@@ -17,6 +17,11 @@ Signal *signal_new (NsrFormat format, guint channels, gsize frames, gsize misali
 void signal_free (Signal *signal);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Signal, signal_free)
 
+/* Some frames of `signal`, which stays their owner. */
+Signal signal_part (const Signal *signal, gsize from, gsize frames);
+/* Writes one channel after the other, each `plane` samples after the last. */
+void signal_write_planes (const Signal *signal, guint8 *to, gsize plane);
+
 /* Integer formats round and saturate. */
 void signal_set (Signal *signal, gsize frame, guint channel, gdouble value);
 gdouble signal_get (const Signal *signal, gsize frame, guint channel);
