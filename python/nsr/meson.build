@@ -1,0 +1,18 @@
+package_dir = python.get_install_dir(pure: false, subdir: 'nsr')
+
+# python.extension_module() knows the stable ABI only from Meson 1.3 on. libnsr is linked in and
+# hidden, so that the module needs no other and clashes with none that GStreamer loads.
+python_module = shared_module('_nsr', python_sources,
+  name_prefix: '', name_suffix: 'abi3.so',
+  dependencies: [nsr_internal_dep,
+    python_dep.partial_dependency(compile_args: true, includes: true).as_system()],
+  link_args: '-Wl,--exclude-libs,ALL',
+  gnu_symbol_visibility: 'hidden',
+  install: true, install_dir: package_dir)
+
+package_files = ['__init__.py', '_libraries.py', '_nsr.pyi', 'py.typed']
+python.install_sources(package_files, pure: false, subdir: 'nsr')
+# With these copies, the build's python/ folder can be put on PYTHONPATH.
+foreach name : package_files
+  configure_file(input: name, output: name, copy: true)
+endforeach
