@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
+from array import array
 from collections.abc import Sequence
 from os import PathLike
 from typing import (
@@ -10,14 +11,15 @@ from typing import (
     TypeAlias,
     TypedDict,
     TypeVar,
+    Unpack,
     final,
     overload,
     type_check_only,
 )
 
 import numpy
+from _typeshed import ReadableBuffer
 from numpy.typing import NDArray
-from typing_extensions import Buffer, Unpack
 
 __version__: str
 
@@ -25,7 +27,7 @@ __version__: str
 class _DLPack(Protocol):
     def __dlpack_device__(self) -> Any: ...
 
-_Array: TypeAlias = NDArray[Any] | Buffer | _DLPack
+_Array: TypeAlias = NDArray[Any] | ReadableBuffer | _DLPack
 _Lengths: TypeAlias = _Array | Sequence[int]
 _Pairs: TypeAlias = NDArray[numpy.int64]
 _Backend: TypeAlias = Literal["auto", "cpu", "hip"]
@@ -92,7 +94,7 @@ def regions(
 @overload
 def trim(x: _Clip, rate: float, **settings: Unpack[_Settings]) -> _Clip: ...
 @overload
-def trim(x: Buffer, rate: float, **settings: Unpack[_Settings]) -> memoryview: ...
+def trim(x: array[Any] | memoryview, rate: float, **settings: Unpack[_Settings]) -> memoryview: ...
 
 # The result's type depends on the device that the batch is on.
 def spans(

@@ -70,6 +70,20 @@ class Guide(TestCase):
     def test_sox_shortens_pauses(self):
         effects, properties = row("-l 1 1s 1% -1 0.5 1%")
         self.assert_a_window_earlier(sox(effects, SOUNDS, RATE), properties, SOUNDS, RATE)
+        x = to_s16(noise((1, LOUD), (0.3, QUIET), (1, LOUD), (1, QUIET)))
+        self.assert_near(sox(effects, x, RATE) / RATE, [[0, 2.54]], 0.01)
+
+    def test_sox_drops_the_start_of_a_phrase(self):
+        x = to_s16(noise((1, QUIET), (0.04, LOUD), (0.1, QUIET), (1, LOUD)))
+        self.assert_near(sox("silence 1 0.1 1%", x, RATE)[0, 0] / RATE, 1.14, 0.002)
+        ours = element_regions("threshold=-40 min-sound=100000000 pad-before=0", x, RATE)
+        self.assert_near(ours[0][0] / RATE, 0.98, 0.002)
+
+    def test_sox_measures_channels_together(self):
+        x = to_s16(np.stack([noise((1, -38.5)), noise((1, QUIET))], axis=1))
+        command = f"sox -D -t s16 -r {RATE} -c 2 - -t s16 - silence 1 0.1 1%"
+        self.assertEqual(len(pipe(command, x)[0]), 0)
+        self.assertEqual(element_regions("threshold=-40", x, RATE), [[0, RATE]])
 
     def test_silenceremove_trims(self):
         filters, properties = row("areverse")
@@ -94,7 +108,7 @@ class Guide(TestCase):
         self.assert_near(element_regions(properties, x, RATE), theirs, 1)
 
     def test_gstreamer_elements(self):
-        """They judge whole buffers, and removesilence takes hiss for silence, so this is a tone."""
+        """removesilence takes hiss for silence, so the sounds are tones here."""
         loud = np.convolve(np.abs(SOUNDS) > 100, np.ones(9), "same") > 0
         x = to_s16(
             0.3 * np.sin(np.arange(len(loud)) ** 1.1 / 50) * loud + noise((len(loud), -75), rate=1)
