@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Audio for the CPU benchmarks, at 48 kHz. */
+/* Audio for the CPU benchmarks, at 48 kHz. The recordings are speech.f32 and music.f32 in the
+ * folder that NSR_BENCH_AUDIO names; scripts/bench makes them. */
 #pragma once
 
 #include "tests/support/signals.h"
 
+#define AUDIO_RATE 48000
+
 typedef enum {
-  AUDIO_SPEECH,   /* utterances and pauses over quiet noise; the ends are quiet */
+  AUDIO_SPEECH, /* recorded utterances and pauses over quiet noise; the ends are quiet */
+  AUDIO_MUSIC,
   AUDIO_BURST,    /* even noise between quiet ends */
   AUDIO_UNBROKEN, /* speech without a pause */
   AUDIO_TONE,     /* between quiet ends; every window could hold the peak */
@@ -21,7 +25,7 @@ typedef enum {
 } Read;
 
 const gchar *audio_name (Audio audio);
-/* `frames` frames, which repeat a clip of `clip_frames`. */
+/* `frames` frames, in clips of `clip_frames`, which repeat after about a minute. */
 Signal *audio_new (Audio audio, NsrFormat format, guint channels, gsize frames, gsize clip_frames,
                    gsize misalignment);
 /* The least nanoseconds a sample that reading the signal takes. */

@@ -15,6 +15,7 @@ typedef struct {
   NsrFormat format;
   gdouble reference_power;
   guint threads;
+  gboolean regions; /* all of them, at the defaults, rather than one span */
 } Row;
 
 static void
@@ -30,19 +31,28 @@ time_batch (const Row *row, const Signal *signal)
   const NsrClips clips = {.data = signal->data, .count = row->clips, .stride = row->frames};
   g_autofree NsrSpan *spans = g_new (NsrSpan, row->clips);
   g_autoptr (NsrBatch) batch = NULL;
+  g_autoptr (NsrRegionBatch) region_batch = NULL;
   NsrBatchSettings settings;
+  NsrSettings region_settings;
   GError *error = NULL;
   gdouble best = INFINITY;
 
   nsr_batch_settings_init (&settings);
+  nsr_settings_init (&region_settings, row->format, 1, AUDIO_RATE);
   settings.format = row->format;
   settings.reference_power = row->reference_power;
-  settings.threads = row->threads;
-  batch = nsr_batch_new (&settings, &error);
+  settings.threads = region_settings.threads = row->threads;
+  if (row->regions)
+    region_batch = nsr_region_batch_new (&region_settings, &error);
+  else
+    batch = nsr_batch_new (&settings, &error);
   for (guint run = 0; run < RUNS && !error; run++) {
     const gint64 start = g_get_monotonic_time ();
 
-    nsr_batch_run (batch, &clips, spans, NSR_MEMORY_HOST, NULL, &error);
+    if (row->regions)
+      nsr_region_batch_run (region_batch, &clips, NULL, &error);
+    else
+      nsr_batch_run (batch, &clips, spans, NSR_MEMORY_HOST, NULL, &error);
     best = fmin (best, (gdouble) (g_get_monotonic_time () - start));
   }
   require (error);
@@ -84,13 +94,13 @@ measure (const Row *row, gchar **peer)
                                          MIN (row->frames, 1 << 20), 0);
   const gdouble ours = time_batch (row, signal);
 
-  g_print ("| %" G_GSIZE_FORMAT " x %" G_GSIZE_FORMAT " %s, %s%s%s | %.3f | %.0f%% | %.0f%% |",
+  g_print ("| %" G_GSIZE_FORMAT " x %" G_GSIZE_FORMAT " %s, %s%s%s%s | %.3f | %.0f%% | %.0f%% |",
            row->clips, row->frames, row->format == NSR_FORMAT_F32 ? "F32" : "S16",
            audio_name (row->audio), row->reference_power > 0 ? ", fixed reference" : "",
-           row->threads == 1 ? "" : ", all threads", ours,
+           row->threads == 1 ? "" : ", all threads", row->regions ? ", all regions" : "", ours,
            100 * audio_time_read (signal, READ_PLAIN) / ours,
            100 * audio_time_read (signal, READ_PREFETCHING) / ours);
-  if (*peer && row->format == NSR_FORMAT_F32 && row->threads == 1) {
+  if (*peer && row->format == NSR_FORMAT_F32 && row->threads == 1 && !row->regions) {
     const gdouble theirs = time_peer (row, signal, peer);
 
     g_print (" %.2f | %.1fx |\n", theirs, theirs / ours);
@@ -103,16 +113,20 @@ int
 main (int argc, char **argv)
 {
   static const Row rows[] = {
-      {AUDIO_SPEECH, 128, 256000, NSR_FORMAT_F32, 0, 1},
-      {AUDIO_SPEECH, 128, 256000, NSR_FORMAT_F32, 1, 1},
-      {AUDIO_SPEECH, 128, 256000, NSR_FORMAT_F32, 0, 0},
-      {AUDIO_SPEECH, 256, 256000, NSR_FORMAT_S16, 0, 1},
-      {AUDIO_SPEECH, 2048, 16000, NSR_FORMAT_F32, 0, 1},
-      {AUDIO_SPEECH, 1, 57600000, NSR_FORMAT_F32, 0, 1},
-      {AUDIO_BURST, 128, 256000, NSR_FORMAT_F32, 0, 1},
-      {AUDIO_TONE, 128, 256000, NSR_FORMAT_F32, 0, 1},
-      {AUDIO_HOVERING, 128, 256000, NSR_FORMAT_F32, 0, 1},
-      {AUDIO_UNDER, 128, 256000, NSR_FORMAT_F32, 0, 1},
+      {AUDIO_SPEECH, 128, 256000, NSR_FORMAT_F32, 0, 1, FALSE},
+      {AUDIO_SPEECH, 128, 256000, NSR_FORMAT_F32, 1, 1, FALSE},
+      {AUDIO_SPEECH, 128, 256000, NSR_FORMAT_F32, 0, 0, FALSE},
+      {AUDIO_SPEECH, 256, 256000, NSR_FORMAT_S16, 0, 1, FALSE},
+      {AUDIO_SPEECH, 2048, 16000, NSR_FORMAT_F32, 0, 1, FALSE},
+      {AUDIO_SPEECH, 1, 57600000, NSR_FORMAT_F32, 0, 1, FALSE},
+      {AUDIO_SPEECH, 1, 57600000, NSR_FORMAT_F32, 0, 0, FALSE},
+      {AUDIO_SPEECH, 128, 256000, NSR_FORMAT_F32, 0, 1, TRUE},
+      {AUDIO_SPEECH, 2048, 16000, NSR_FORMAT_F32, 0, 1, TRUE},
+      {AUDIO_MUSIC, 128, 256000, NSR_FORMAT_F32, 0, 1, FALSE},
+      {AUDIO_BURST, 128, 256000, NSR_FORMAT_F32, 0, 1, FALSE},
+      {AUDIO_TONE, 128, 256000, NSR_FORMAT_F32, 0, 1, FALSE},
+      {AUDIO_HOVERING, 128, 256000, NSR_FORMAT_F32, 0, 1, FALSE},
+      {AUDIO_UNDER, 128, 256000, NSR_FORMAT_F32, 0, 1, FALSE},
   };
 
   g_print ("| Clips x frames | ns a sample | Of a plain read | Of the limit | DALI | Ratio |\n"

@@ -8,7 +8,7 @@
 
 #define SIGNAL_SIZE (128 << 20)
 #define RUNS 5
-#define DROP "nsrdetect backend=cpu action=drop attach-meta=false "
+#define FIXED_DROP "threshold=-60 action=drop attach-meta=false"
 
 typedef struct {
   GstAudioFormat gst;
@@ -42,6 +42,8 @@ name_row (const Row *row)
                    gst_audio_format_to_string (row->format.gst), row->channels, row->buffer_frames);
   if (row->properties)
     g_string_append_printf (name, ", `%s`", row->properties);
+  else
+    g_string_append (name, ", defaults");
   if (row->audio != AUDIO_SPEECH)
     g_string_append_printf (name, ", %s", audio_name (row->audio));
   if (row->misalignment)
@@ -69,7 +71,7 @@ measure (Row row, const gchar *peer)
   g_autoptr (Signal) signal =
       audio_new (row.audio, row.format.nsr, row.channels, SIGNAL_SIZE / sample_size / row.channels,
                  (gsize) 20 * PUMP_RATE, row.misalignment);
-  g_autofree gchar *element = g_strconcat (DROP, row.properties, NULL);
+  g_autofree gchar *element = g_strconcat ("nsrdetect ", row.properties, NULL);
   Pump ours = {element,
                row.format.gst,
                row.channels,
@@ -106,12 +108,17 @@ measure_peers (void)
   static const gchar *const cutter = "cutter leaky=true threshold-dB=-60";
 
   g_print ("| Element alone | ns a sample | Peer | ns a sample | Ratio |\n|---|--:|---|--:|--:|\n");
-  for (gsize i = 0; i < G_N_ELEMENTS (sizes); i++)
-    measure ((Row){s16, .buffer_frames = sizes[i]}, cutter);
-  measure ((Row){s16, .properties = "attach-meta=true"}, cutter);
-  for (gsize i = 0; i < G_N_ELEMENTS (sizes); i++)
-    measure ((Row){s16, .buffer_frames = sizes[i]}, "removesilence remove=true");
+  measure ((Row){s16, .buffer_frames = 4096}, cutter);
+  measure ((Row){s16, .audio = AUDIO_MUSIC}, cutter);
+  measure ((Row){s16, .buffer_frames = 480}, "level audio-level-meta=true");
+  measure ((Row){s16, .buffer_frames = 480}, cutter);
   measure ((Row){f32, .channels = 2}, "level");
+  measure ((Row){s16, .properties = "threshold=-60"}, cutter);
+  measure ((Row){s16, .properties = "action=drop"}, "removesilence remove=true");
+  for (gsize i = 0; i < G_N_ELEMENTS (sizes); i++)
+    measure ((Row){s16, .properties = FIXED_DROP, .buffer_frames = sizes[i]}, cutter);
+  measure ((Row){s16, .properties = FIXED_DROP, .audio = AUDIO_UNDER}, cutter);
+  measure ((Row){s16, .properties = "highpass=100"}, cutter);
 }
 
 static void
@@ -129,13 +136,19 @@ measure_layouts (void)
 static void
 measure_corners (Format format)
 {
-  static const gchar *const properties[] = {"action=pass",
+  static const gchar *const properties[] = {"threshold=-60",
+                                            "attach-meta=false",
+                                            "action=drop",
+                                            "action=skip",
+                                            "action=squash fade-time=5000000",
                                             "action=mute",
                                             "action=squash",
                                             "action=trim",
                                             "action=split",
                                             "reference=peak",
-                                            "auto-threshold=true",
+                                            "highpass=100",
+                                            "min-region=5000000000 max-region=30000000000",
+                                            "keep-apart=true",
                                             "max-region=2000000000",
                                             "window-length=1",
                                             "window-length=16",
@@ -146,9 +159,10 @@ measure_corners (Format format)
   for (gsize i = 0; i < G_N_ELEMENTS (properties); i++)
     measure ((Row){format, .properties = properties[i]}, NULL);
   for (Audio audio = AUDIO_UNBROKEN; audio <= AUDIO_SILENCE; audio++)
-    measure (
-        (Row){format, .audio = audio, .properties = audio == AUDIO_TONE ? "reference=peak" : NULL},
-        NULL);
+    measure ((Row){format, .audio = audio,
+                   .properties = audio == AUDIO_TONE ? "reference=peak" : "threshold=-60"},
+             NULL);
+  measure ((Row){format, .channels = 2, .properties = "channel=1"}, NULL);
   measure ((Row){format, .misalignment = 1}, NULL);
   measure ((Row){format, .copies = 256}, NULL);
   measure ((Row){format, .kernels = "avx2"}, NULL);

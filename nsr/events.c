@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "nsr/events.h"
 
+#include <string.h>
+
 #include "nsr/decibels.h"
 #include "nsr/settings.h"
 
 /* Readings are dropped this many at a time. */
 #define SWEEP_READINGS 256
-/* Some minutes of them. When more are undecided, the older ones are merged in pairs. */
+/* Some minutes of them. When more are undecided, those in the middle are merged in pairs: the
+ * next edge of a region lies among the oldest or the newest. */
 #define MAX_UNDECIDED_READINGS (1 << 16)
 
 #define READING(events, index) NSR_QUEUE_AT (&(events)->readings, NsrReading, index)
@@ -129,13 +132,17 @@ nsr_events_take_decisions (NsrEvents *events, NsrRule *rule, gdouble threshold_d
 }
 
 static void
-merge_oldest (NsrEvents *events, gsize pairs)
+merge_middle (NsrEvents *events, gsize count)
 {
-  for (gsize i = pairs; i-- > 0;) {
-    const NsrReading *pair = READING (events, 2 * i);
+  const gsize kept = count / 4, pairs = count / 4;
 
-    *READING (events, pairs + i) = (NsrReading){pair[1].end, MAX (pair[0].level, pair[1].level)};
+  for (gsize i = pairs; i-- > 0;) {
+    const NsrReading *pair = READING (events, kept + 2 * i);
+
+    *READING (events, kept + pairs + i) =
+        (NsrReading){pair[1].end, MAX (pair[0].level, pair[1].level)};
   }
+  memmove (READING (events, pairs), READING (events, 0), kept * sizeof (NsrReading));
   nsr_queue_drop (&events->readings, pairs);
 }
 
@@ -152,7 +159,7 @@ nsr_events_follow (NsrEvents *events, const NsrRule *rule)
   if (nsr_queue_length (readings) > MAX_UNDECIDED_READINGS &&
       READING (events, MAX_UNDECIDED_READINGS)->end <= rule->position) {
     drop_until (events, rule->decided);
-    merge_oldest (events, count_until (events, rule->position) / 4);
+    merge_middle (events, count_until (events, rule->position));
   }
 }
 

@@ -2,6 +2,8 @@
 # shellcheck shell=bash disable=SC2034
 # What the scripts need from Debian or Ubuntu and from conda-forge, and how they get it.
 
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/nsrdetect
+
 build_packages=(
   gcc g++ python3 meson ninja-build pkg-config
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev libjson-glib-dev libcairo2-dev
@@ -35,7 +37,7 @@ install_packages() {
 
 # conda_prefix NAME SPEC...: prints the folder that holds these conda-forge packages.
 conda_prefix() {
-  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/nsrdetect/$1
+  local prefix=$cache/$1
   shift
   if [[ $(cat "$prefix/specs" 2>/dev/null) != "$*" ]]; then
     rm -rf "$prefix"
