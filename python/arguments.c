@@ -198,6 +198,7 @@ read_threshold (NsrPyArgument argument, gdouble *threshold_db)
           refuse (PyExc_ValueError, argument, "a level in dB, or None"));
 }
 
+/* It overrides `window`, which in any case is at least one frame. */
 static gboolean
 read_window_length (NsrPyArgument argument, guint64 *window)
 {
@@ -205,7 +206,7 @@ read_window_length (NsrPyArgument argument, guint64 *window)
 
   if (!read_count (argument, 1, &length))
     return FALSE;
-  *window = length > 0 ? length : *window;
+  *window = length > 0 ? length : MAX (*window, 1);
   return TRUE;
 }
 
@@ -225,7 +226,7 @@ nsr_py_read_settings (const NsrPyArguments *arguments, NsrFormat format, guint c
   return read_threshold (arguments->threshold, &settings->threshold_db) &&
          read_choice (arguments->reference, references, &settings->reference) &&
          nsr_py_read_flag (arguments->auto_threshold, &settings->auto_threshold) &&
-         read_seconds (arguments->window_time, rate, 1, &settings->window) &&
+         read_seconds (arguments->window_time, rate, 0, &settings->window) &&
          read_window_length (arguments->window_length, &settings->window) &&
          read_seconds (arguments->min_silence, rate, 0, &settings->min_silence) &&
          read_seconds (arguments->min_sound, rate, 0, &settings->min_sound) &&

@@ -85,6 +85,10 @@ find_axes (NsrPyAudio *audio, NsrPyExtent extent, NsrPyArgument channels_first)
         PyExc_ValueError, "%s, not %d%s",
         extent == NSR_PY_BATCH ? "A batch has 1 to 3 axes" : "A clip has 1 or 2 axes", axes,
         extent == NSR_PY_PRESUMED_CLIP && axes == 3 ? ". For a batch, pass batch=True" : "");
+  if (start && axes == 2 && channels_first.value)
+    return NSR_PY_RAISE (PyExc_ValueError,
+                         "A batch of 2 axes is mono, so channels_first does not apply. For a "
+                         "batch of one clip with channels, pass x[None]");
   audio->clips.count = start ? shape[0] : 1;
   audio->channels = 1;
   audio->channel_axis = -1;

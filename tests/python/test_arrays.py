@@ -89,6 +89,7 @@ class Shapes(TestCase):
             ((300, 1000), {}, "batch=True"),
             ((3, 2, 1000), {}, "batch=True"),
             ((1000, 2), {"channels_first": True}, "gives it 1000"),
+            ((2, 1000), {"batch": True, "channels_first": True}, "is mono"),
             ((), {}, "not 0"),
             ((1, 1, 1, 1000), {"batch": True}, "not 4"),
         ):

@@ -26,6 +26,7 @@ class Element(TestCase):
             (VOICE, {"threshold": -30}, "reference", "peak"),
             (VOICE, {"threshold": -90}, "auto_threshold", True),
             (VOICE, {}, "window_time", 0.1),
+            (VOICE, {"threshold": -40}, "window_time", 0.0),
             (VOICE, {}, "window_length", 1000),
             (VOICE, {}, "min_silence", 2.0),
             (VOICE, {}, "min_sound", 1.5),
