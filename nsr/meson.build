@@ -2,7 +2,7 @@
 kernel_flags = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
   avx2_flags = ['-mavx2', '-mfma', '-mf16c']
-  kernel_flags += {'avx2': avx2_flags, 'avx512': avx2_flags + ['-mavx512f']}
+  kernel_flags += {'avx2': avx2_flags, 'avx512': avx2_flags + ['-mavx512f', '-mavx512bw']}
 endif
 kernel_libraries = []
 foreach name, flags : kernel_flags

@@ -12,7 +12,7 @@ nsr_kernels_get (void)
   gboolean avx2 = __builtin_cpu_supports ("avx2") && __builtin_cpu_supports ("fma") &&
                   g_strcmp0 (widest, nsr_kernels_baseline.name) != 0;
 
-  if (avx2 && __builtin_cpu_supports ("avx512f") && g_strcmp0 (widest, nsr_kernels_avx2.name) != 0)
+  if (avx2 && __builtin_cpu_supports ("avx512bw") && g_strcmp0 (widest, nsr_kernels_avx2.name) != 0)
     return &nsr_kernels_avx512;
   if (avx2)
     return &nsr_kernels_avx2;

@@ -276,6 +276,51 @@ highest_lane (Doubles values)
   return highest;
 }
 
+/* As run_sums() forwards, where the lanes hold `channels` channels in turn. */
+NSR_INLINE Doubles
+run_channel_sums (RunningSums *running, Doubles values, guint channels)
+{
+  for (guint bit = channels - 1; bit < LANE_BITS; bit++) {
+    const Doubles previous = running->previous[bit];
+
+    running->previous[bit] = values;
+    values += lanes_from (previous, values, LANES - (1U << bit));
+  }
+  return running->sums += values;
+}
+
+NSR_INLINE void
+glide (NsrFormat format, const guint8 *entering, const guint8 *leaving, gsize frames,
+       guint channels, NsrGlide *glides)
+{
+  const gsize size = nsr_sample_size (format), count = frames * channels;
+  const gdouble scale = nsr_square_scale (format);
+  RunningSums change = {0};
+  Doubles most = change.sums - INFINITY;
+  gdouble changes[2], highest[2];
+  gsize at = 0;
+
+  for (; at + LANES <= count; at += LANES) {
+    const Doubles in = load_samples (format, entering + at * size);
+    const Doubles out = load_samples (format, leaving + at * size);
+
+    most = max_doubles (run_channel_sums (&change, in * in - out * out, channels), most);
+  }
+  for (guint c = 0; c < channels; c++) {
+    changes[c] = change.sums[LANES - channels + c];
+    highest[c] = most[c];
+    for (guint lane = c + channels; lane < LANES; lane += channels)
+      highest[c] = MAX (highest[c], most[lane]);
+    for (gsize i = at + c; G_UNLIKELY (i < count); i += channels) {
+      changes[c] +=
+          square_sample (format, entering + i * size) - square_sample (format, leaving + i * size);
+      highest[c] = MAX (highest[c], changes[c]);
+    }
+    glides[c].highest = MAX (glides[c].highest, glides[c].energy + highest[c] * scale);
+    glides[c].energy += changes[c] * scale;
+  }
+}
+
 static gdouble
 slide_long (gdouble *leaving, gsize n_leaving, gdouble core, const gdouble *entering, gsize block,
             gdouble *loudest)
@@ -331,6 +376,16 @@ slide_short (const gdouble *squares, gsize window, gdouble *loudest)
   {                                                                                                \
     wide_blocks (NSR_FORMAT_##name, data, blocks, frames, channels, energies);                     \
   }                                                                                                \
+  static void glide_mono_##name (const guint8 *entering, const guint8 *leaving, gsize frames,      \
+                                 NsrGlide *glides)                                                 \
+  {                                                                                                \
+    glide (NSR_FORMAT_##name, entering, leaving, frames, 1, glides);                               \
+  }                                                                                                \
+  static void glide_stereo_##name (const guint8 *entering, const guint8 *leaving, gsize frames,    \
+                                   NsrGlide *glides)                                               \
+  {                                                                                                \
+    glide (NSR_FORMAT_##name, entering, leaving, frames, 2, glides);                               \
+  }                                                                                                \
   static void squares_##name (const guint8 *data, gsize frames, guint channels, gdouble *squares)  \
   {                                                                                                \
     read_channel (NSR_FORMAT_##name, data, frames, channels, TRUE, squares);                       \
@@ -343,7 +398,10 @@ slide_short (const gdouble *squares, gsize window, gdouble *loudest)
 NSR_FOR_EACH_FORMAT (DEFINE_FORMAT_KERNELS)
 
 #define LIST_FORMAT_KERNELS(name)                                                                  \
-  [NSR_FORMAT_##name] = {{mono_##name, stereo_##name, wide_##name}, squares_##name, values_##name},
+  [NSR_FORMAT_##name] = {{glide_mono_##name, glide_stereo_##name},                                 \
+                         {mono_##name, stereo_##name, wide_##name},                                \
+                         squares_##name,                                                           \
+                         values_##name},
 
 const NsrKernels G_PASTE (nsr_kernels_, NSR_KERNELS_NAME) = {
     .name = G_STRINGIFY (NSR_KERNELS_NAME),

@@ -17,7 +17,19 @@
 typedef void (*NsrBlockEnergies) (const guint8 *data, gsize blocks, gsize frames, guint channels,
                                   gdouble *energies);
 
+/* Windows that move on frame by frame, by adding the square that enters and subtracting the one
+ * that leaves. That is quick, but rounds in proportion to the highest of them, and never recovers
+ * from a sample that is not finite: `energy` then is not finite either. */
 typedef struct {
+  gdouble energy, highest;
+} NsrGlide;
+
+/* Moves each channel's window on by `frames` frames. */
+typedef void (*NsrGlider) (const guint8 *entering, const guint8 *leaving, gsize frames,
+                           NsrGlide *glides);
+
+typedef struct {
+  NsrGlider glide[2];                 /* for one channel and two */
   NsrBlockEnergies block_energies[3]; /* for one channel, two, and more */
   /* Writes the squares of one channel's samples, starting with the one at `data`. */
   void (*squares) (const guint8 *data, gsize frames, guint channels, gdouble *squares);

@@ -92,3 +92,34 @@ nsr_samples_square (const NsrSamples *samples, guint channel, gint64 first, gsiz
     done += part;
   }
 }
+
+void
+nsr_samples_glide (const NsrSamples *samples, guint64 first, gsize count, guint window,
+                   NsrGlide *glides)
+{
+  for (gsize done = 0, part; done < count; done += part) {
+    part = count - done;
+    const guint8 *entering = locate (samples, first + done, &part);
+    const guint8 *leaving = locate (samples, first + done - window, &part);
+
+    for (guint c = 0; c < samples->channels; c += samples->step)
+      samples->kernels->glide[samples->step - 1](entering + c * samples->channel_size,
+                                                 leaving + c * samples->channel_size, part,
+                                                 glides + c);
+  }
+}
+
+void
+nsr_samples_add_energies (const NsrSamples *samples, guint64 first, gsize count, NsrGlide *glides)
+{
+  gdouble energies[NSR_MAX_CHANNELS];
+
+  for (gsize done = 0, part; done < count; done += part) {
+    part = count - done;
+    const guint8 *frame = locate (samples, first + done, &part);
+
+    nsr_samples_sum (samples, samples->channels, frame, 1, part, energies);
+    for (guint c = 0; c < samples->channels; c++)
+      glides[c].energy += energies[c];
+  }
+}

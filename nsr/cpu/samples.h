@@ -28,6 +28,18 @@ void nsr_samples_retire (NsrSamples *samples, gsize frames);
 /* Writes one channel's squares for `count` frames from `first`; zeros for frames before 0. */
 void nsr_samples_square (const NsrSamples *samples, guint channel, gint64 first, gsize count,
                          gdouble *squares);
+/* Whether the next call can be made: it takes planes, or up to two channels. */
+static inline gboolean
+nsr_samples_can_glide (const NsrSamples *samples)
+{
+  return samples->step <= 2;
+}
+/* Moves each channel's window on over `count` frames from `first`, which is `window` or later. */
+void nsr_samples_glide (const NsrSamples *samples, guint64 first, gsize count, guint window,
+                        NsrGlide *glides);
+/* Adds each channel's energy in `count` frames from `first`. */
+void nsr_samples_add_energies (const NsrSamples *samples, guint64 first, gsize count,
+                               NsrGlide *glides);
 
 static inline const guint8 *
 nsr_samples_at (const NsrSamples *samples, guint64 frame)

@@ -3,6 +3,7 @@
 #include "nsr/cpu/scan.h"
 
 #include "nsr/error.h"
+#include "nsr/threads.h"
 
 /* Sizes of a scan's arrays, in blocks. */
 typedef struct {
@@ -45,6 +46,7 @@ nsr_scan_init (NsrScan *scan, NsrFormat format, guint channels, guint window, gu
 
   *scan = (NsrScan){
       .kernels = nsr_kernels_get (),
+      .threads = 1,
       .window = window,
       .block = plan.block,
       .block_shift = __builtin_ctz (plan.block),
@@ -75,6 +77,7 @@ void
 nsr_scan_restart (NsrScan *scan, guint64 frame)
 {
   scan->end = frame;
+  scan->first_glide = scan->window < scan->block ? G_MAXUINT64 : frame + scan->window;
   scan->first_block = frame >> scan->block_shift;
   scan->energies = scan->table + (gsize) scan->history_blocks * scan->samples.channels;
   scan->phase = 0;
@@ -97,6 +100,43 @@ move_table (NsrScan *scan, guint channels, gsize blocks)
   }
 }
 
+typedef struct {
+  const NsrScan *scan;
+  const guint8 *data;
+  gsize blocks;
+  gdouble *energies;
+} Share;
+
+static gpointer
+sum_share (gpointer data)
+{
+  const Share *share = data;
+  const NsrSamples *samples = &share->scan->samples;
+
+  nsr_samples_sum (samples, samples->channels, share->data, share->blocks, share->scan->block,
+                   share->energies);
+  return NULL;
+}
+
+static void
+sum_on_threads (const Share *all)
+{
+  const NsrSamples *samples = &all->scan->samples;
+  const gsize block = all->scan->block;
+  const guint count = nsr_threads_count (
+      all->scan->threads, all->blocks * block * samples->channels * samples->sample_size);
+  g_autofree Share *shares = g_new (Share, count);
+
+  for (guint i = 0; i < count; i++) {
+    const gsize first = all->blocks * i / count;
+
+    shares[i] =
+        (Share){all->scan, all->data + first * block * samples->frame_size,
+                all->blocks * (i + 1) / count - first, all->energies + first * samples->channels};
+  }
+  nsr_threads_run (sum_share, shares, sizeof *shares, count);
+}
+
 NSR_INLINE void
 sum_blocks (NsrScan *scan, guint channels, gsize frames)
 {
@@ -117,7 +157,9 @@ sum_blocks (NsrScan *scan, guint channels, gsize frames)
   }
   whole = frames >> scan->block_shift;
   rest = frames & (scan->block - 1);
-  if (whole > 0)
+  if (G_UNLIKELY (scan->threads > 1))
+    sum_on_threads (&(Share){scan, data, whole, energies});
+  else if (whole > 0)
     nsr_samples_sum (&scan->samples, channels, data, whole, scan->block, energies);
   if (rest > 0)
     nsr_samples_sum (&scan->samples, channels, data + (frames - rest) * scan->samples.frame_size, 1,

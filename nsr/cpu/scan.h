@@ -2,8 +2,9 @@
 /* Finds hits and peaks on the CPU without a level for every frame.
  *
  * A pass reduces each block of frames to its energy. Sums of these bound every window that ends in
- * a block, and only a block whose bounds leave the answer open gets a level for each frame. Nothing
- * is ever subtracted, so a loud or infinite sample touches only the windows that hold it.
+ * a block. Where the bounds leave the answer open, a glide over the block tells its highest window,
+ * and only a block that holds a hit gets a level for each frame. In those levels nothing is
+ * subtracted, so a loud or infinite sample touches only the windows that hold it.
  *
  *        leaving         core: whole blocks         block
  *   |.....=======|=========|=========|=========|====.....|     = a window that ends in the block
@@ -27,6 +28,9 @@ typedef struct {
   guint window, block, block_shift;
   guint core_blocks, leaving_blocks, history_blocks;
 
+  guint threads; /* for summing a pass; the owner may raise it from 1 */
+
+  guint64 first_glide; /* the first frame before which a whole window of blocks is known */
   guint64 end;         /* the frame after the latest pass */
   guint64 first_block; /* of the latest pass; `energies`, `cores` and `bounds` start with it */
   gdouble *energies;   /* blocks by channels, with `history_blocks` before it */

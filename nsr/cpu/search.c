@@ -2,6 +2,10 @@
 /* The questions asked of a pass: hits and the peak. */
 #include "nsr/cpu/scan.h"
 
+/* A glide rounds to some 1e-14 of the highest window on its way, the one before it included. */
+#define MOST_GLIDE_FALL 100
+#define GLIDE_ERROR 1e-11
+
 static guint64
 block_start (const NsrScan *scan, guint64 block)
 {
@@ -39,6 +43,35 @@ slide_channel (NsrScan *scan, guint64 block, guint channel, gdouble core)
   return scan->kernels->slide_long (leaving, n_leaving, core, entering, scan->block, scan->exact);
 }
 
+/* A second, much finer bound: the highest energy of a window that ends in `block`, within
+ * GLIDE_ERROR of it. Infinity if that cannot be had. */
+static gdouble
+glide_over (const NsrScan *scan, guint64 block)
+{
+  const guint channels = scan->samples.channels;
+  const guint64 start = block_start (scan, block);
+  const gsize row = (block - scan->first_block) * channels, uneven = scan->window % scan->block;
+  const gdouble *beyond_core = scan->energies + row - ((gsize) scan->core_blocks + 1) * channels;
+  NsrGlide glides[NSR_MAX_CHANNELS];
+  gdouble before = 0, highest = 0, last = 0;
+
+  if (start < scan->first_glide || !nsr_samples_can_glide (&scan->samples))
+    return INFINITY;
+  /* The window before the block's first is the core, a whole block, and a part of another. */
+  for (guint c = 0; c < channels; c++)
+    glides[c] = (NsrGlide){scan->cores[row + c] + beyond_core[c], 0};
+  if (uneven > 0)
+    nsr_samples_add_energies (&scan->samples, start - scan->window, uneven, glides);
+  for (guint c = 0; c < channels; c++)
+    before += glides[c].energy;
+  nsr_samples_glide (&scan->samples, start, block_end (scan, block) - start, scan->window, glides);
+  for (guint c = 0; c < channels; c++) {
+    highest = MAX (highest, glides[c].highest);
+    last += glides[c].energy;
+  }
+  return isfinite (last) && before <= highest * MOST_GLIDE_FALL ? highest : INFINITY;
+}
+
 /* Works out `exact` for `block`, and tells whether any of its windows reaches `limit`. */
 static gboolean
 examine (NsrScan *scan, guint64 block, gdouble limit)
@@ -48,6 +81,9 @@ examine (NsrScan *scan, guint64 block, gdouble limit)
 
   if (scan->exact_block == block && scan->exact_limit <= limit)
     return scan->exact_highest >= limit;
+  if (block_bounds (scan, block)->last_at_least < limit &&
+      glide_over (scan, block) * (1 + GLIDE_ERROR) < limit)
+    return FALSE;
   scan->exact_block = block;
   scan->exact_limit = limit;
   scan->exact_highest = 0;
@@ -123,7 +159,15 @@ nsr_scan_peak (NsrScan *scan, gdouble at_least)
   for (guint64 block = scan->first_block; block_start (scan, block) < scan->end; block++) {
     const gsize frames = block_end (scan, block) - block_start (scan, block);
 
-    if (block_bounds (scan, block)->all_at_most <= peak || !examine (scan, block, peak))
+    if (block_bounds (scan, block)->all_at_most <= peak)
+      continue;
+    const gdouble highest = glide_over (scan, block);
+
+    if (highest < INFINITY) {
+      peak = MAX (peak, highest);
+      continue;
+    }
+    if (!examine (scan, block, peak))
       continue;
     if (scan->exact_highest < INFINITY) {
       peak = scan->exact_highest;

@@ -133,7 +133,11 @@ load_samples (NsrFormat format, const guint8 *at)
 /* Words hold four 16-bit samples a lane. multiply_pairs() multiplies two sets of samples and adds
  * neighbouring products, which gives two 32-bit sums a lane. */
 #define HAVE_WORDS 1
-#ifdef __AVX2__
+#if defined(__AVX512BW__)
+typedef guint64 Words __attribute__ ((vector_size (64)));
+#define multiply_pairs(a, b) ((Words) _mm512_madd_epi16 ((__m512i) (a), (__m512i) (b)))
+#define load_words(at) ((Words) _mm512_loadu_si512 ((gconstpointer) (at)))
+#elif defined(__AVX2__)
 typedef guint64 Words __attribute__ ((vector_size (32)));
 #define multiply_pairs(a, b) ((Words) _mm256_madd_epi16 ((__m256i) (a), (__m256i) (b)))
 #define load_words(at) ((Words) _mm256_loadu_si256 ((gconstpointer) (at)))

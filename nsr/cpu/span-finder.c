@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Shares a batch's clips among threads. */
+/* Shares a batch's clips among threads. If there are more threads, they share the clips' frames. */
 #include "nsr/clips.h"
 #include "nsr/cpu/clip.h"
 #include "nsr/cpu/cpu.h"
@@ -84,6 +84,8 @@ finder_run (NsrSpanFinder *finder, const NsrClips *clips, NsrSpan *spans, NsrMem
   Finder *self = (Finder *) finder;
   const NsrClipTotals totals = nsr_clips_total (clips);
   const guint count = count_workers (self, clips, totals.frames);
+  const guint threads =
+      nsr_threads_count (self->settings.threads, totals.frames * self->frame_size);
   NsrClips rest = *clips;
 
   if (spans_memory == NSR_MEMORY_GPU)
@@ -94,6 +96,7 @@ finder_run (NsrSpanFinder *finder, const NsrClips *clips, NsrSpan *spans, NsrMem
 
     if (!prepare_worker (worker, &self->settings, MAX (totals.longest, 1), error))
       return FALSE;
+    worker->scan.threads = threads / count;
     worker->spans = spans + (clips->count - rest.count);
     worker->clips =
         i + 1 < count ? nsr_clips_take (&rest, totals.frames / count, self->frame_size) : rest;

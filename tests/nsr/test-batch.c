@@ -162,6 +162,11 @@ test_threads_share_the_clips (void)
     assert_agrees_with_reference (batch, &settings, signal, &clips);
     g_assert_true (nsr_batch_get_scratch_size (batch, &clips, &scratch[i], NULL));
   }
+  g_autoptr (NsrBatch) for_one = new_batch (&settings);
+
+  assert_agrees_with_reference (
+      for_one, &settings, signal,
+      &(NsrClips){.data = signal->data, .count = 1, .stride = signal->frames});
   g_assert_cmpuint (scratch[0], >, 0);
   g_assert_cmpuint (scratch[1], ==, 4 * scratch[0]);
 }
