@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A threshold that depends on later audio, which is the peak or the floor at a stream's opening,
- * takes two passes: scouting learns it, and the audio is then replayed to find the hits. */
+/* A threshold that depends on later audio has to wait for it. The peak takes two passes: scouting
+ * learns it, and the audio is then replayed to find the hits. The automatic threshold holds only
+ * the opening. */
 #include "nsr/level/level.h"
 
 #include "nsr/backend.h"
 #include "nsr/decibels.h"
+#include "nsr/level/automatic.h"
 #include "nsr/level/replay.h"
-#include "nsr/level/tracker.h"
 #include "nsr/limit.h"
 #include "nsr/settings.h"
 
@@ -18,42 +19,17 @@ typedef struct {
   NsrEngine *engine;
   gboolean gpu_on_trial; /* auto has chosen it, and no audio has come yet */
 
-  gboolean scouting;
+  gboolean scouting; /* for the peak */
+  gboolean is_automatic;
+  gboolean holds_opening;
   guint64 position;  /* frames added in this pass */
   guint64 origin;    /* the stream's frame that is the engine's frame 0 */
   gdouble peak;      /* the highest energy that scouting found */
   gdouble threshold; /* the set threshold as the energy of a window */
 
-  NsrTracker tracker;
+  NsrAutomatic automatic;
   NsrReplay replay;
 } Level;
-
-static gdouble
-limit_above (const Level *self, gdouble level)
-{
-  const gdouble window = self->shape.window;
-  const gdouble threshold = MAX (level * window, self->threshold);
-
-  return NSR_LIMIT (threshold, window);
-}
-
-static void
-track_cells (gpointer data, const gdouble *energies, gsize count, gdouble *next_limits)
-{
-  Level *self = data;
-
-  while (count > 0) {
-    const gdouble limit = limit_above (self, self->tracker.level);
-    const gsize taken = nsr_tracker_add_cells (&self->tracker, energies, count);
-
-    for (gsize i = 0; i + 1 < taken; i++)
-      next_limits[i] = limit;
-    next_limits[taken - 1] = limit_above (self, self->tracker.level);
-    next_limits += taken;
-    energies += taken;
-    count -= taken;
-  }
-}
 
 static void
 on_cells (gpointer data, const gdouble *energies, gsize count, gdouble *next_limits)
@@ -62,7 +38,7 @@ on_cells (gpointer data, const gdouble *energies, gsize count, gdouble *next_lim
 
   self->grid->on_cells (self->parent.owner, energies, count);
   if (next_limits)
-    track_cells (self, energies, count, next_limits);
+    nsr_tracker_add_cells (&self->automatic.tracker, energies, count, self->threshold, next_limits);
 }
 
 static void
@@ -88,17 +64,16 @@ instruct_engine (Level *self)
   NsrEngine *engine = self->engine;
 
   self->threshold = (by_peak ? self->peak : (gdouble) settings->window) *
-                    nsr_power_from_db (settings->threshold_db == NSR_THRESHOLD_AUTO
-                                           ? NSR_DEFAULT_THRESHOLD_DB
-                                           : nsr_settings_get_fixed_threshold (settings));
-  engine->limit = limit_above (self, self->tracker.level);
+                    nsr_power_from_db (nsr_settings_get_fixed_threshold (settings));
   engine->reach = self->parent.look_back + self->parent.bridge;
-  engine->listener = self->scouting ? (NsrListener){track_cells, ignore_hits, self}
-                                    : (NsrListener){on_cells, on_hits, self};
-  if (nsr_settings_is_automatic (settings))
+  engine->listener = (NsrListener){on_cells, on_hits, self};
+  if (self->is_automatic) {
+    engine->limit = nsr_tracker_get_limit (&self->automatic.tracker, self->threshold);
     engine->seek = NSR_SEEK_ADAPTIVE_HITS;
-  else
+  } else {
+    engine->limit = NSR_LIMIT (self->threshold, self->shape.window);
     engine->seek = self->scouting ? NSR_SEEK_PEAK : NSR_SEEK_HITS;
+  }
 }
 
 static void
@@ -148,6 +123,8 @@ static gboolean
 feed_engine (Level *self, const guint8 *data, gsize frames, GError **error)
 {
   self->position += frames;
+  if (data && self->is_automatic)
+    return nsr_automatic_feed (&self->automatic, self->engine, data, frames, error);
   return frames == 0 || self->engine->feed (self->engine, data, frames, error);
 }
 
@@ -165,6 +142,8 @@ add_silence (Level *self, guint64 frames, GError **error)
   const guint64 fade = window + frames_to_cell_edge (self, self->position + window);
   guint64 cells;
 
+  if (self->is_automatic)
+    nsr_automatic_add_hole (&self->automatic, frames);
   if (frames < 2 * fade + cell)
     return feed_engine (self, NULL, frames, error);
   if (!feed_engine (self, NULL, fade, error) || !level_flush (&self->parent, error))
@@ -173,8 +152,8 @@ add_silence (Level *self, guint64 frames, GError **error)
   cells = (frames - fade) / cell;
   if (!self->scouting)
     self->grid->on_silent_cells (self->parent.owner, cells);
-  if (nsr_settings_is_automatic (&self->settings))
-    nsr_tracker_add_silent_cells (&self->tracker, cells);
+  if (self->is_automatic)
+    nsr_tracker_add_silent_cells (&self->automatic.tracker, cells);
   restart_engine (self, self->position + cells * cell);
   return feed_engine (self, NULL, (frames - fade) % cell, error);
 }
@@ -196,7 +175,6 @@ stop_scouting (Level *self, GError **error)
   if (!level_flush (&self->parent, error))
     return FALSE;
   self->scouting = FALSE;
-  nsr_tracker_rewind (&self->tracker);
   restart_engine (self, 0);
   for (guint i = 0; i < parts->len; i++) {
     const NsrReplayPart *part = &g_array_index (parts, NsrReplayPart, i);
@@ -211,17 +189,40 @@ stop_scouting (Level *self, GError **error)
 static gboolean
 scout (Level *self, const NsrAudio *audio, GError **error)
 {
-  const guint64 wanted = self->parent.opening - self->position;
-  const guint64 taken = MIN (audio->frames, wanted);
-  const NsrAudio rest = nsr_audio_part (audio, taken, audio->frames - taken);
+  return (self->settings.peak_only ||
+          nsr_replay_add (&self->replay, audio->data, audio->frames, audio->owner, error)) &&
+         add (self, audio->data, audio->frames, error);
+}
 
-  if (!self->settings.peak_only &&
-      !nsr_replay_add (&self->replay, audio->data, taken, audio->owner, error))
+static gboolean
+add_opening (Level *self, const guint8 *data, gsize frames, GError **error)
+{
+  self->holds_opening = FALSE;
+  if (self->is_automatic)
+    nsr_automatic_open (&self->automatic, data, MIN (frames, self->parent.opening));
+  instruct_engine (self);
+  return frames == 0 || add (self, data, frames, error);
+}
+
+static gboolean
+release_opening (Level *self, GError **error)
+{
+  return add_opening (self, self->automatic.held, self->automatic.held_frames, error);
+}
+
+static gboolean
+hold_opening (Level *self, const NsrAudio *audio, GError **error)
+{
+  const guint64 wanted = self->parent.opening - self->automatic.held_frames;
+  const NsrAudio part = nsr_audio_part (audio, 0, MIN (audio->frames, wanted));
+  const NsrAudio rest = nsr_audio_part (audio, part.frames, audio->frames - part.frames);
+
+  if (audio->data && part.frames == self->parent.opening)
+    return add_opening (self, audio->data, audio->frames, error);
+  if (!nsr_automatic_hold (&self->automatic, &part, error))
     return FALSE;
-  if (!add (self, audio->data, taken, error))
-    return FALSE;
-  return taken < wanted ||
-         (stop_scouting (self, error) && add (self, rest.data, rest.frames, error));
+  return part.frames < wanted ||
+         (release_opening (self, error) && add (self, rest.data, rest.frames, error));
 }
 
 /* A GPU wins only on pinned memory. All frames before `data` were holes. */
@@ -248,6 +249,8 @@ level_feed (NsrSource *source, const NsrAudio *audio, GError **error)
     return FALSE;
   if (G_UNLIKELY (self->scouting))
     return scout (self, audio, error);
+  if (G_UNLIKELY (self->holds_opening))
+    return hold_opening (self, audio, error);
   return add (self, audio->data, audio->frames, error);
 }
 
@@ -263,12 +266,14 @@ static gboolean
 level_finish (NsrSource *source, GError **error)
 {
   Level *self = (Level *) source;
-  const guint64 length = self->position, rest = frames_to_cell_edge (self, length);
   NsrEngine *engine = self->engine;
+  guint64 rest;
 
-  if ((self->scouting && !stop_scouting (self, error)) || !level_flush (source, error))
+  if ((self->scouting && !stop_scouting (self, error)) ||
+      (self->holds_opening && !release_opening (self, error)) || !level_flush (source, error))
     return FALSE;
-  source->analysed = length;
+  source->analysed = self->position;
+  rest = frames_to_cell_edge (self, self->position);
   if (self->settings.peak_only)
     return TRUE;
 
@@ -279,18 +284,12 @@ level_finish (NsrSource *source, GError **error)
          engine->flush (engine, error);
 }
 
-static void
-start_tracker (Level *self)
-{
-  nsr_tracker_start (&self->tracker, self->settings.rate, self->shape.cell, self->shape.window);
-}
-
 static guint64
 opening (const Level *self)
 {
   if (self->settings.reference == NSR_REFERENCE_PEAK)
     return NSR_UNBOUNDED;
-  return nsr_settings_is_automatic (&self->settings) ? nsr_tracker_opening (&self->tracker) : 0;
+  return self->is_automatic ? nsr_automatic_get_opening (&self->automatic) : 0;
 }
 
 static void
@@ -299,11 +298,13 @@ level_reset (NsrSource *source)
   Level *self = (Level *) source;
 
   nsr_replay_empty (&self->replay);
-  start_tracker (self);
+  self->is_automatic = nsr_settings_is_automatic (&self->settings);
+  nsr_automatic_start (&self->automatic, &self->settings, 0);
   source->analysed = 0;
   source->opening = opening (self);
   self->peak = 0;
-  self->scouting = source->opening > 0;
+  self->scouting = source->opening == NSR_UNBOUNDED;
+  self->holds_opening = self->is_automatic && source->opening > 0;
   restart_engine (self, 0);
 }
 
@@ -311,17 +312,19 @@ static gboolean
 level_update (NsrSource *source, const NsrSettings *settings, GError **error)
 {
   Level *self = (Level *) source;
+  const gboolean was_automatic = self->is_automatic;
 
   self->settings = *settings;
-  if (self->position == 0) {
+  if (self->position == 0 && self->automatic.held_frames == 0) {
     level_reset (source);
     return TRUE;
   }
-  if (!nsr_settings_is_automatic (settings))
-    start_tracker (self);
+  self->is_automatic = nsr_settings_is_automatic (settings);
+  if (self->is_automatic && !was_automatic)
+    nsr_automatic_start (&self->automatic, settings, self->position);
   source->opening = opening (self);
   instruct_engine (self);
-  return !self->scouting || source->opening > 0 || stop_scouting (self, error);
+  return !self->holds_opening || self->is_automatic || release_opening (self, error);
 }
 
 static void
@@ -331,6 +334,7 @@ level_free (NsrSource *source)
 
   if (self->engine)
     self->engine->free (self->engine);
+  nsr_automatic_clear (&self->automatic);
   nsr_replay_clear (&self->replay);
   g_free (self);
 }
@@ -350,6 +354,7 @@ nsr_level_source_new (const NsrSettings *settings, const NsrGridListener *grid, 
   self->grid = grid;
   self->settings = *settings;
   self->shape = nsr_settings_get_shape (settings);
+  nsr_automatic_init (&self->automatic, &self->shape);
   nsr_replay_init (&self->replay, nsr_sample_size (settings->format) * settings->channels);
 
   self->gpu_on_trial = settings->backend == NSR_BACKEND_AUTO &&

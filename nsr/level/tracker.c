@@ -1,185 +1,192 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "nsr/level/tracker.h"
 
-#include "nsr/decibels.h"
 #include "nsr/grade.h"
 
 #define STEP_SECONDS 0.016
-#define SLOT_SECONDS 0.256
-#define STEADY_SLOTS 3
+#define SLOT_SECONDS 0.225
+/* A default queue behind a tee holds 1 s. */
+#define OPENING_SECONDS 0.83
+#define LIVE_OPENING_SECONDS 0.29
+/* A codec's delay may fill this share of the opening with near silence. */
+#define LEAD_IN_SHARE 0.2
 
-/* The compiler works these out. */
-#define DB nsr_power_from_db
-
-#define DIGITAL_SILENCE DB (-120)
-#define HIGHEST_THRESHOLD DB (-30)
-#define HIGHEST_STEADY_FLOOR DB (-36)
-
-#define ABOVE_FLOOR DB (4.5)
-#define MOST_ABOVE_DIPS DB (25)
-#define MOST_ABOVE_DIPS_IN_SOUND DB (15)
-#define BELOW_SOUND DB (-15)
-#define CLEAR_SOUND DB (6)
-#define STEADY_SPREAD DB (2.5)
-#define STEADY_RANGE DB (13)
+#define DIGITAL_SILENCE 1e-12
+/* Hum beats against the steps, and so glides, but over less than this ratio. */
+#define GLIDE_RANGE 3
 
 void
-nsr_tracker_start (NsrTracker *tracker, guint rate, guint cell, guint window)
+nsr_tracker_start (NsrTracker *tracker, guint rate, guint cell, guint window, gboolean live)
 {
   const guint step_cells = MAX (lround (fmin (rate * STEP_SECONDS, window) / cell), 1);
+  const guint opening = (guint) (rate * (live ? LIVE_OPENING_SECONDS : OPENING_SECONDS) / cell);
 
   *tracker = (NsrTracker){
+      .window = window,
       .cell = cell,
       .step_cells = step_cells,
-      .slot_steps = MAX (lround (rate * SLOT_SECONDS / cell / step_cells), 1),
+      .slot_steps = MAX ((guint) (rate * SLOT_SECONDS / cell / step_cells), 1),
+      .opening_cells = MIN (opening, NSR_MAX_OPENING_CELLS),
   };
+  tracker->level = nsr_grade_level (nsr_judge_start (&tracker->judge));
 }
 
-static guint64
-slot_cells (const NsrTracker *tracker)
+/* Levels above full scale are all alike to the threshold. */
+static gint16
+grade_of (gdouble level)
 {
-  return (guint64) tracker->slot_steps * tracker->step_cells;
-}
-
-guint64
-nsr_tracker_opening (const NsrTracker *tracker)
-{
-  /* The extra quarter is for the digital silence that codecs put first. */
-  return (STEADY_SLOTS * slot_cells (tracker) + slot_cells (tracker) / 4) * tracker->cell;
-}
-
-void
-nsr_tracker_rewind (NsrTracker *tracker)
-{
-  *tracker = (NsrTracker){
-      .cell = tracker->cell,
-      .step_cells = tracker->step_cells,
-      .slot_steps = tracker->slot_steps,
-      .resting = tracker->resting,
-      .level = tracker->level,
-  };
-}
-
-/* Speech never stays this even for so long, and music is seldom both this even and this quiet. */
-static gboolean
-is_steady_background (const NsrTracker *tracker)
-{
-  gdouble lowest = INFINITY, highest = 0, least = INFINITY, most = 0;
-
-  for (guint i = 0; i < STEADY_SLOTS; i++) {
-    lowest = MIN (lowest, tracker->recent[i].mean);
-    highest = MAX (highest, tracker->recent[i].mean);
-    least = MIN (least, tracker->recent[i].least);
-    most = MAX (most, tracker->recent[i].most);
-  }
-  return lowest < HIGHEST_STEADY_FLOOR && highest < lowest * STEADY_SPREAD &&
-         most < least * STEADY_RANGE;
-}
-
-static void
-follow_floor (NsrTracker *tracker)
-{
-  const gdouble sound = tracker->recent[0].most;
-  gdouble floor_top = INFINITY, deepest = INFINITY, dips = INFINITY, allowed = tracker->resting;
-  gdouble just_above, unrest, target;
-
-  /* The deepest dip is left out: it may be a fade or a dropout. */
-  for (guint i = 0; i < tracker->n_recent; i++) {
-    const NsrSlot *slot = &tracker->recent[i];
-
-    floor_top = MIN (floor_top, slot->most);
-    dips = MIN (dips, MAX (deepest, slot->least));
-    deepest = MIN (deepest, slot->least);
-  }
-  dips = MIN (dips, floor_top);
-  just_above = floor_top * ABOVE_FLOOR;
-  /* A restless background needs more room than an even one. */
-  unrest = floor_top / dips;
-  target = MIN (just_above * unrest * unrest, MIN (dips * MOST_ABOVE_DIPS, HIGHEST_THRESHOLD));
-
-  /* The threshold falls freely, but rises only on evidence that the floor is not itself the sound.
-   * Sound between stretches of digital silence is no such evidence. */
-  if (tracker->gated_slots > 0)
-    tracker->gated_slots--;
-  else if (sound * BELOW_SOUND > floor_top)
-    allowed = MAX (allowed, sound * BELOW_SOUND);
-  if (is_steady_background (tracker))
-    allowed = MAX (allowed, just_above);
-  tracker->level = tracker->resting = MIN (target, allowed);
-
-  /* Words trail off, and weak ones follow strong ones. */
-  if (sound > tracker->resting * CLEAR_SOUND)
-    tracker->level = MIN (tracker->resting, MIN (just_above, dips * MOST_ABOVE_DIPS_IN_SOUND));
-}
-
-static gdouble
-graded_level (gdouble energy, gdouble frames)
-{
-  return nsr_grade_level (nsr_grade (energy / frames));
+  return (gint16) nsr_grade (MIN (level, 1));
 }
 
 static void
 end_slot (NsrTracker *tracker)
 {
-  const gdouble step = (gdouble) tracker->step_cells * tracker->cell;
-
-  memmove (tracker->recent + 1, tracker->recent, sizeof tracker->recent - sizeof (NsrSlot));
-  tracker->recent[0] = (NsrSlot){
-      graded_level (tracker->slot.least, step),
-      graded_level (tracker->slot.mean, step * tracker->slot_steps),
-      graded_level (tracker->slot.most, step),
+  const NsrSlotSums *sums = &tracker->sums;
+  const gdouble step = (gdouble) tracker->step_cells * tracker->cell, per_frame = 1 / step;
+  const gdouble mean = sums->sum / sums->steps, range = sums->most - sums->least;
+  const gdouble variation = sums->squares - sums->sum * mean;
+  const gboolean varies = sums->most > GLIDE_RANGE * sums->least && variation < INFINITY;
+  const NsrSlot slot = {
+      .least = grade_of (sums->least * per_frame),
+      .mean = grade_of (mean * per_frame),
+      .most = grade_of (sums->most * per_frame),
+      /* The energy of noise varies by one part in the root of the frames summed, or more. */
+      .is_flat = range * range * step < 2 * sums->least * sums->least,
+      .glide = varies ? fmax (1 - sums->jumps / (2 * variation), -1) : 0,
   };
-  tracker->n_recent = MIN (tracker->n_recent + 1, NSR_TRACKER_SLOTS);
-  tracker->steps_in_slot = 0;
-  follow_floor (tracker);
+
+  tracker->level = nsr_grade_level (nsr_judge_add_slot (&tracker->judge, &slot));
+}
+
+NSR_INLINE void
+add_step (NsrSlotSums *sums)
+{
+  const gdouble step = sums->step;
+
+  if (sums->steps++ == 0)
+    sums->least = sums->last = step;
+  sums->least = MIN (sums->least, step);
+  sums->most = MAX (sums->most, step);
+  sums->sum += step;
+  sums->squares += step * step;
+  sums->jumps += (step - sums->last) * (step - sums->last);
+  sums->last = step;
 }
 
 static void
-end_step (NsrTracker *tracker, gdouble energy)
+add_silent_steps (NsrTracker *tracker, guint64 count)
 {
-  const NsrSlot slot = tracker->steps_in_slot == 0 ? (NsrSlot){INFINITY, 0, 0} : tracker->slot;
+  tracker->silent_steps += count;
+  if (tracker->silent_steps >= tracker->slot_steps)
+    nsr_judge_add_gap (&tracker->judge);
+}
 
-  tracker->slot = (NsrSlot){MIN (slot.least, energy), slot.mean + energy, MAX (slot.most, energy)};
-  if (++tracker->steps_in_slot == tracker->slot_steps)
-    end_slot (tracker);
+static gsize
+skip_cells (NsrTracker *tracker, guint64 count)
+{
+  const gsize skipped = MIN (count, tracker->cells_to_skip);
+
+  tracker->cells_to_skip -= skipped;
+  return skipped;
+}
+
+/* Takes cells up to the end of a slot at most, and returns how many. A step with digital silence in
+ * it, or with samples that are not finite, is left out. */
+static gsize
+fill_slot (NsrTracker *tracker, const gdouble *energies, gsize count)
+{
+  const gdouble silence = DIGITAL_SILENCE * tracker->cell;
+  NsrSlotSums sums = tracker->sums;
+  gsize taken = skip_cells (tracker, count);
+
+  while (taken < count) {
+    const gdouble energy = energies[taken++];
+
+    sums.step = sums.cells == 0 ? energy : sums.step + energy;
+    sums.quietest_cell = sums.cells == 0 ? energy : MIN (sums.quietest_cell, energy);
+    if (++sums.cells < tracker->step_cells)
+      continue;
+    sums.cells = 0;
+    if (G_UNLIKELY (sums.quietest_cell < silence || !(sums.step < INFINITY))) {
+      add_silent_steps (tracker, sums.quietest_cell < silence);
+      continue;
+    }
+    tracker->silent_steps = 0;
+    add_step (&sums);
+    if (sums.steps >= tracker->slot_steps) {
+      tracker->sums = sums;
+      end_slot (tracker);
+      sums = (NsrSlotSums){0};
+      break;
+    }
+  }
+  tracker->sums = sums;
+  return taken;
+}
+
+gdouble
+nsr_tracker_get_limit (const NsrTracker *tracker, gdouble lowest)
+{
+  const gdouble window = tracker->window, threshold = MAX (tracker->level * window, lowest);
+
+  return NSR_LIMIT (threshold, window);
+}
+
+void
+nsr_tracker_add_cells (NsrTracker *tracker, const gdouble *energies, gsize count, gdouble lowest,
+                       gdouble *next_limits)
+{
+  gdouble limit = nsr_tracker_get_limit (tracker, lowest);
+
+  for (gsize done = 0; done < count;) {
+    const gsize end = done + fill_slot (tracker, energies + done, count - done);
+
+    for (; done + 1 < end; done++)
+      next_limits[done] = limit;
+    next_limits[done++] = limit = nsr_tracker_get_limit (tracker, lowest);
+  }
 }
 
 void
 nsr_tracker_add_silent_cells (NsrTracker *tracker, guint64 count)
 {
-  tracker->silent_cells += count;
-  if (tracker->silent_cells >= slot_cells (tracker))
-    tracker->gated_slots = NSR_TRACKER_SLOTS;
+  NsrSlotSums *sums = &tracker->sums;
+
+  count -= skip_cells (tracker, count);
+  if (count == 0)
+    return;
+  add_silent_steps (tracker, (sums->cells + count) / tracker->step_cells);
+  sums->cells = (sums->cells + count) % tracker->step_cells;
+  sums->quietest_cell = 0;
 }
 
-gsize
-nsr_tracker_add_cells (NsrTracker *tracker, const gdouble *energies, gsize count)
+/* The cells at the start that are much quieter than the rest of the opening. */
+static gsize
+lead_in (const gdouble *energies, gsize count)
 {
-  const gdouble silence = DIGITAL_SILENCE * tracker->cell;
-  gdouble step_energy = tracker->step_energy;
-  guint cells = tracker->cells_in_step;
-  gsize taken = 0;
+  const gsize most = (gsize) ((gdouble) count * LEAD_IN_SHARE);
+  gdouble rest = 0;
+  gsize cells = 0;
 
-  while (taken < count) {
-    const gdouble energy = energies[taken++];
+  for (gsize i = most; i < count; i++)
+    rest += energies[i];
+  while (cells < most && energies[cells] * (gdouble) (count - most) < rest / 2)
+    cells++;
+  return cells;
+}
 
-    if (energy < silence) {
-      nsr_tracker_add_silent_cells (tracker, 1);
-    } else if (tracker->silent_cells > 0) {
-      /* This cell may be silent in part, which would look like a dip of the floor. */
-      tracker->silent_cells = 0;
-    } else if (energy < INFINITY) {
-      step_energy += energy;
-      if (++cells < tracker->step_cells)
-        continue;
-      end_step (tracker, step_energy);
-      step_energy = 0;
-      cells = 0;
-      if (tracker->steps_in_slot == 0)
-        break;
-    }
-  }
-  tracker->step_energy = step_energy;
-  tracker->cells_in_step = cells;
-  return taken;
+void
+nsr_tracker_open (NsrTracker *tracker, const gdouble *energies, gsize count)
+{
+  const guint slot_steps = tracker->slot_steps;
+  gsize done = count == tracker->opening_cells ? lead_in (energies, count) : 0;
+  const guint steps = (count - done) / tracker->step_cells;
+
+  /* Longer slots, so that all of the opening has its say. */
+  if (steps >= slot_steps)
+    tracker->slot_steps = steps / (steps / slot_steps);
+  while (done < count)
+    done += fill_slot (tracker, energies + done, count - done);
+  tracker->slot_steps = slot_steps;
+  tracker->cells_to_skip = count;
 }

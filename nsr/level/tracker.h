@@ -1,40 +1,43 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* auto-threshold: follows the noise floor on the grid. Cells make steps of about 16 ms, and steps
- * make slots of a quarter second; each slot sets the threshold for the next. Levels are mean
- * squares. */
+/* The automatic threshold: the energies of cells go in, and a level comes out. docs/threshold.md
+ * gives the reasoning. Cells make steps of about 16 ms, and steps make slots of about 0.22 s; each
+ * slot sets the threshold for the next. */
 #pragma once
 
-#include "nsr/nsr.h"
+#include "nsr/level/judge.h"
 
-#define NSR_TRACKER_SLOTS 20
+#define NSR_MAX_OPENING_CELLS 256
+
+/* The energies of a slot in progress. */
+typedef struct {
+  gdouble step, quietest_cell; /* of the step in progress */
+  gdouble least, most, last;   /* of the complete steps */
+  gdouble sum, squares, jumps; /* of these, their squares, and their squared changes */
+  guint cells, steps;
+} NsrSlotSums;
 
 typedef struct {
-  gdouble least, mean, most; /* of its steps */
-} NsrSlot;
+  guint window, cell, step_cells, slot_steps;
+  guint opening_cells;
 
-typedef struct {
-  guint cell, step_cells, slot_steps;
+  gsize cells_to_skip; /* they were seen as the opening */
+  NsrSlotSums sums;
+  guint64 silent_steps; /* since the last audible one */
+  NsrJudge judge;
 
-  gdouble step_energy;
-  guint cells_in_step, steps_in_slot;
-  NsrSlot slot;         /* in progress: energies, with their sum in `mean` */
-  guint64 silent_cells; /* since the last audible one */
-
-  NsrSlot recent[NSR_TRACKER_SLOTS]; /* newest first */
-  guint n_recent;
-  guint gated_slots; /* left for which a stretch of digital silence is remembered */
-
-  gdouble resting; /* the threshold that a sound has to reach out of a pause */
-  gdouble level;   /* the threshold now; 0 while the floor is unknown */
+  gdouble level; /* the threshold now, as a mean square */
 } NsrTracker;
 
-void nsr_tracker_start (NsrTracker *tracker, guint rate, guint cell, guint window);
-/* The frames that it takes to tell whether a stream opens with background noise. */
-guint64 nsr_tracker_opening (const NsrTracker *tracker);
-/* Goes back to the stream's start, and begins it with the threshold found so far. */
-void nsr_tracker_rewind (NsrTracker *tracker);
+/* Begins at the lowest threshold. `live` shortens the opening. */
+void nsr_tracker_start (NsrTracker *tracker, guint rate, guint cell, guint window, gboolean live);
+/* Sets the threshold of a stream's opening from its first `opening_cells`, or from all cells of a
+ * shorter stream. The stream is then added from its first cell. */
+void nsr_tracker_open (NsrTracker *tracker, const gdouble *energies, gsize count);
 
-/* Takes cells up to the end of a slot at most, where `level` may change, and returns how many. */
-gsize nsr_tracker_add_cells (NsrTracker *tracker, const gdouble *energies, gsize count);
-/* Takes constant time, and leaves the threshold as it is. */
+/* The limit (engine.h) now, where `lowest` is the energy of a window that it stays at or above. */
+gdouble nsr_tracker_get_limit (const NsrTracker *tracker, gdouble lowest);
+/* Takes the next cells, and writes for each the limit of the cell after it. */
+void nsr_tracker_add_cells (NsrTracker *tracker, const gdouble *energies, gsize count,
+                            gdouble lowest, gdouble *next_limits);
+/* Takes cells of digital silence in constant time. They leave the limit as it is. */
 void nsr_tracker_add_silent_cells (NsrTracker *tracker, guint64 count);

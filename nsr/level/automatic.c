@@ -1,0 +1,158 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "nsr/level/automatic.h"
+
+#include "nsr/cpu/kernels.h"
+#include "nsr/error.h"
+
+void
+nsr_automatic_init (NsrAutomatic *automatic, const NsrShape *shape)
+{
+  *automatic = (NsrAutomatic){.shape = *shape};
+  nsr_offset_finder_init (&automatic->finder, shape);
+  nsr_subtractor_init (&automatic->subtractor, shape);
+}
+
+void
+nsr_automatic_clear (NsrAutomatic *automatic)
+{
+  nsr_offset_finder_clear (&automatic->finder);
+  nsr_subtractor_clear (&automatic->subtractor);
+  g_clear_pointer (&automatic->held, g_free);
+}
+
+static void
+use_offsets (NsrAutomatic *automatic)
+{
+  nsr_subtractor_set (&automatic->subtractor, automatic->finder.offsets);
+}
+
+void
+nsr_automatic_start (NsrAutomatic *automatic, const NsrSettings *settings, guint64 frame)
+{
+  const NsrShape *shape = &automatic->shape;
+
+  nsr_tracker_start (&automatic->tracker, settings->rate, shape->cell, shape->window,
+                     settings->live);
+  nsr_offset_finder_start (&automatic->finder, frame);
+  use_offsets (automatic);
+  automatic->held_frames = 0;
+}
+
+gsize
+nsr_automatic_get_opening (const NsrAutomatic *automatic)
+{
+  return (gsize) automatic->tracker.opening_cells * automatic->shape.cell;
+}
+
+gboolean
+nsr_automatic_hold (NsrAutomatic *automatic, const NsrAudio *audio, GError **error)
+{
+  const gsize frame_size = nsr_audio_frame_size (audio);
+  guint8 *end;
+
+  if (!automatic->held)
+    automatic->held = nsr_try_alloc (nsr_automatic_get_opening (automatic) * frame_size,
+                                     "the opening of the stream", error);
+  if (!automatic->held)
+    return FALSE;
+  end = automatic->held + automatic->held_frames * frame_size;
+  if (audio->data)
+    memcpy (end, audio->data, audio->frames * frame_size);
+  else
+    memset (end, nsr_silent_byte (audio->format), audio->frames * frame_size);
+  automatic->held_frames += audio->frames;
+  return TRUE;
+}
+
+/* Takes as many of `frames` as it can at once, and returns them without their offsets. */
+NSR_INLINE const guint8 *
+correct (NsrAutomatic *automatic, const guint8 *data, guint64 *frames)
+{
+  NsrSubtractor *subtractor = &automatic->subtractor;
+  gboolean changed;
+
+  if (G_UNLIKELY (subtractor->is_needed))
+    *frames = MIN (*frames, subtractor->most_frames);
+  changed = nsr_offset_finder_add (&automatic->finder, data, frames);
+  if (G_UNLIKELY (subtractor->is_needed))
+    data = nsr_subtractor_run (subtractor, data, *frames);
+  if (G_UNLIKELY (changed))
+    use_offsets (automatic);
+  return data;
+}
+
+gboolean
+nsr_automatic_feed (NsrAutomatic *automatic, NsrEngine *engine, const guint8 *data, gsize frames,
+                    GError **error)
+{
+  while (frames > 0) {
+    guint64 part = frames;
+    const guint8 *corrected = correct (automatic, data, &part);
+
+    if (!engine->feed (engine, corrected, part, error))
+      return FALSE;
+    data += part * automatic->finder.frame_size;
+    frames -= part;
+  }
+  return TRUE;
+}
+
+void
+nsr_automatic_add_hole (NsrAutomatic *automatic, guint64 frames)
+{
+  if (nsr_offset_finder_add (&automatic->finder, NULL, &frames))
+    use_offsets (automatic);
+}
+
+/* The energies of cells as an engine reports them. So few are not worth a GPU's while. */
+static void
+measure_cells (const NsrShape *shape, const guint8 *data, gsize count, gdouble *energies)
+{
+  const guint channels = shape->channels, block = MIN (shape->cell, NSR_MAX_BLOCK);
+  const NsrBlockEnergies block_energies =
+      nsr_kernels_get ()->formats[shape->format].block_energies[MIN (channels, 3) - 1];
+  const gsize block_size = nsr_sample_size (shape->format) * channels * block;
+
+  if (channels == 1 && block == shape->cell) {
+    block_energies (data, count, block, 1, energies);
+    return;
+  }
+  for (gsize i = 0; i < count; i++) {
+    gdouble sums[NSR_MAX_CHANNELS], more[NSR_MAX_CHANNELS];
+
+    for (guint done = 0; done < shape->cell; done += block, data += block_size) {
+      block_energies (data, 1, block, channels, more);
+      for (guint c = 0; c < channels; c++)
+        sums[c] = done == 0 ? more[c] : sums[c] + more[c];
+    }
+    energies[i] = 0;
+    for (guint c = 0; c < channels; c++)
+      energies[i] = MAX (energies[i], sums[c]);
+  }
+}
+
+static void
+rewind_offsets (NsrAutomatic *automatic, const guint8 *data, gsize frames)
+{
+  nsr_offset_finder_open (&automatic->finder, data, frames);
+  use_offsets (automatic);
+}
+
+void
+nsr_automatic_open (NsrAutomatic *automatic, const guint8 *data, gsize frames)
+{
+  const gsize cell = automatic->shape.cell, cells = frames / cell;
+  gdouble energies[NSR_MAX_OPENING_CELLS];
+
+  rewind_offsets (automatic, data, frames);
+  for (gsize done = 0; done < cells;) {
+    guint64 part = (cells - done) * cell;
+    const guint8 *corrected =
+        correct (automatic, data + done * cell * automatic->finder.frame_size, &part);
+
+    measure_cells (&automatic->shape, corrected, part / cell, energies + done);
+    done += part / cell;
+  }
+  nsr_tracker_open (&automatic->tracker, energies, cells);
+  rewind_offsets (automatic, data, frames);
+}

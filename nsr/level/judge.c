@@ -1,0 +1,264 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "nsr/level/judge.h"
+
+#include "nsr/grade.h"
+
+#define UNUSED_SLOT G_MAXINT16
+
+#define GRADE_DB (10 * log10 (2) / (1 << (52 - NSR_GRADE_SHIFT)))
+/* A ratio and a level as grades. The compiler works these out. */
+#define DB(db) ((gint) lround ((db) / GRADE_DB))
+#define DBFS(db) ((gint) nsr_grade (pow (10, (db) / 10.0)))
+
+#define LOWEST_THRESHOLD DBFS (-93) /* just above 16-bit dither */
+#define HIGHEST_THRESHOLD DBFS (-30)
+#define HIGHEST_BACKGROUND DBFS (-36)
+#define FAINT DBFS (-60)
+
+/* Room above the floor. A restless floor needs more than an even one. */
+#define ABOVE_FLOOR DB (3)
+#define ROOM_PER_UNREST 6
+#define ROOM_PER_UNREST_ALONE 2
+#define MOST_ABOVE_DIPS DB (30)
+
+/* Room under the sound. */
+#define BELOW_SOUND DB (22)
+#define FAR_BELOW_SOUND DB (50)
+#define CLEAR_OF_BACKGROUND DB (24)
+#define WEAK_SOUND DB (20)
+#define WEAK_SLOTS 8
+
+#define SWING DB (12)
+#define NEW_LOW DB (0.5)
+#define FADING_LOWS 5
+
+#define STRONG_SOUND DB (18)
+#define NEAR_SOUND DB (6)
+#define TAIL_DROP DB (10)
+#define TAIL_ABOVE_DIPS DB (20)
+#define TAIL_SLOTS 2
+
+#define STEADY_UNREST DB (13)
+#define STEADY_GLIDE 0.4
+#define STEADY_PERCENT 70
+#define STEADY_SLOTS 3
+#define TONE_SLOTS 4
+
+/* What the remembered slots say about the background. */
+typedef struct {
+  gint mean;   /* of the quietest slot */
+  gint top;    /* the lowest level that a whole slot stayed under */
+  gint dips;   /* the level between sounds, however short the gap */
+  gint unrest; /* from `dips` to `top` */
+
+  /* If it is steady: the slots that hold nothing else, and whether one of the last few does. */
+  guint slots;
+  gboolean is_recent;
+} Floor;
+
+/* The place in the rings of the slot `age` before the newest, or of the oldest if there is none. */
+static guint
+slot_at (const NsrJudge *judge, guint age)
+{
+  age = MIN (age, judge->slots - 1);
+  return judge->newest - age + (judge->newest < age ? NSR_JUDGE_SLOTS : 0);
+}
+
+static gint16
+lowest_of (const gint16 *ring)
+{
+  gint16 lowest = UNUSED_SLOT;
+
+  for (guint i = 0; i < NSR_JUDGE_SLOTS; i++)
+    lowest = (gint16) MIN (lowest, ring[i]);
+  return lowest;
+}
+
+/* The lowest, if there is only one. It has no branches, so that it is done in vectors. */
+static gint
+second_lowest_of (const gint16 *ring)
+{
+  const gint16 lowest = lowest_of (ring);
+  gint16 second = UNUSED_SLOT, ties = 0;
+
+  for (guint i = 0; i < NSR_JUDGE_SLOTS; i++) {
+    const gint16 is_lowest = (gint16) (ring[i] == lowest);
+    const gint16 other = (gint16) (ring[i] | (-is_lowest & UNUSED_SLOT));
+
+    second = (gint16) MIN (second, other);
+    ties = (gint16) (ties + is_lowest);
+  }
+  return ties > 1 || second == UNUSED_SLOT ? lowest : second;
+}
+
+static void
+count_background (const NsrJudge *judge, Floor *floor)
+{
+  const gint spread = DB (1) + floor->unrest / 4;
+  const gint16 mean = (gint16) (floor->mean + spread);
+  const gint16 most = (gint16) (floor->top + spread + DB (2));
+  gint16 count = 0;
+
+  for (guint i = 0; i < NSR_JUDGE_SLOTS; i++)
+    count = (gint16) (count + ((judge->mean[i] < mean) & (judge->most[i] < most)));
+  floor->slots = count;
+  for (guint age = 0; age < STEADY_SLOTS; age++) {
+    const guint slot = slot_at (judge, age);
+
+    floor->is_recent |= (judge->mean[slot] < mean) & (judge->most[slot] < most);
+  }
+}
+
+static Floor
+find_floor (const NsrJudge *judge)
+{
+  Floor floor = {.mean = lowest_of (judge->mean), .top = lowest_of (judge->most)};
+  /* The deepest dip is left out: it may be a fade or a dropout. */
+  const gint dips = second_lowest_of (judge->least);
+  /* A single slot could be a vowel, so it has to be more even than several. */
+  const gint steady_unrest = MIN (DB (7) + DB (2) * (gint) judge->slots, STEADY_UNREST);
+
+  floor.dips = MIN (dips, floor.top);
+  floor.unrest = floor.top - floor.dips;
+  if (floor.unrest < steady_unrest && floor.mean < HIGHEST_BACKGROUND)
+    count_background (judge, &floor);
+  return floor;
+}
+
+/* It takes two separate rises to set `sound`, so one bang does not, however long it rings. A run of
+ * far weaker sounds replaces it: a quiet talker has followed a loud one. */
+static void
+follow_sound (NsrJudge *judge, const Floor *floor)
+{
+  const gint most = judge->most[judge->newest], before = judge->most[slot_at (judge, 1)];
+
+  if (most > floor->top + ABOVE_FLOOR + floor->unrest) {
+    judge->loudest -= judge->loudest > 0;
+    judge->sound -= judge->sound > 0;
+    judge->weak_most = judge->weak_slots > 0 ? MAX (judge->weak_most, most) : most;
+    judge->weak_slots = most < judge->sound - WEAK_SOUND ? judge->weak_slots + 1 : 0;
+    if (judge->weak_slots == WEAK_SLOTS) {
+      judge->loudest = judge->sound = judge->weak_most;
+      judge->weak_slots = 0;
+    }
+  }
+  if (most < before)
+    judge->loudest = MAX (judge->loudest, before);
+  else
+    judge->sound = MAX (judge->sound, MIN (judge->loudest, most));
+}
+
+/* Speech swings down to its pauses at once. Music fades: it sinks under the bottom of its last
+ * swing, or reaches one new low after another. The first lows of a stream say nothing. */
+static void
+follow_swings (NsrJudge *judge, const Floor *floor)
+{
+  const guint now = judge->newest, before = slot_at (judge, 1);
+  const gint least = MIN (judge->least[now], judge->least[before]);
+  gboolean keeps_sinking;
+
+  judge->new_lows = judge->new_lows << 1 | (floor->mean < judge->lowest_mean - NEW_LOW);
+  judge->lowest_mean = floor->mean;
+  keeps_sinking = judge->new_lows != 0 && judge->slots >= NSR_JUDGE_SLOTS / 2 &&
+                  __builtin_popcount (judge->new_lows) >= FADING_LOWS;
+
+  if (!keeps_sinking && MAX (judge->most[now], judge->most[before]) > least + SWING)
+    judge->swing_bottom = least;
+  else if (keeps_sinking || judge->mean[now] < judge->swing_bottom)
+    judge->swing_bottom = 0;
+}
+
+/* The threshold that would clear the floor. */
+static gint
+wanted_threshold (const Floor *floor)
+{
+  const gint threshold = floor->top + ABOVE_FLOOR + ROOM_PER_UNREST * floor->unrest;
+
+  return MIN (threshold, MIN (floor->dips + MOST_ABOVE_DIPS, HIGHEST_THRESHOLD));
+}
+
+/* The highest threshold for which there is evidence that the floor is not itself the sound. */
+static gint
+allowed_threshold (const NsrJudge *judge, const Floor *floor)
+{
+  const gint above_floor = floor->top + ABOVE_FLOOR;
+  const gboolean is_steady = floor->slots >= STEADY_SLOTS;
+  const gboolean is_tone =
+      judge->flat_slots >= MIN (judge->slots, TONE_SLOTS) && judge->mean[judge->newest] > FAINT;
+  gint threshold = MIN (judge->sound - FAR_BELOW_SOUND, FAINT);
+
+  if (is_tone)
+    return threshold;
+  /* Where pauses are digital silence, the floor of the rest is only its weakest sound. */
+  if (judge->swing_bottom > 0 && (is_steady || judge->gated_slots == 0)) {
+    threshold = judge->sound - BELOW_SOUND;
+    if (is_steady && judge->sound > floor->mean + CLEAR_OF_BACKGROUND)
+      threshold = MAX (threshold, above_floor + floor->unrest / 4);
+  }
+  /* Hardly anything but steady noise. Its level jumps about, where that of speech glides. */
+  if (floor->is_recent && floor->slots * 100 >= judge->slots * STEADY_PERCENT &&
+      judge->glide < STEADY_GLIDE)
+    threshold = MAX (threshold, above_floor + ROOM_PER_UNREST_ALONE * floor->unrest);
+  return threshold;
+}
+
+/* Words trail off, and weak ones follow strong ones. */
+static gint
+lower_after_sound (NsrJudge *judge, const Floor *floor, gint threshold)
+{
+  const gint most = judge->most[judge->newest];
+  gint lowered;
+
+  if (most > threshold + STRONG_SOUND ||
+      (most > threshold + NEAR_SOUND && most > judge->sound - NEAR_SOUND))
+    judge->tail_slots = TAIL_SLOTS;
+  if (judge->tail_slots == 0)
+    return threshold;
+  judge->tail_slots--;
+  lowered = MIN (threshold - TAIL_DROP, floor->dips + TAIL_ABOVE_DIPS);
+  return MIN (threshold, MAX (lowered, floor->top + ABOVE_FLOOR));
+}
+
+guint
+nsr_judge_start (NsrJudge *judge)
+{
+  *judge = (NsrJudge){0};
+  for (guint i = 0; i < NSR_JUDGE_SLOTS; i++)
+    judge->least[i] = judge->mean[i] = judge->most[i] = UNUSED_SLOT;
+  return LOWEST_THRESHOLD;
+}
+
+static void
+remember (NsrJudge *judge, const NsrSlot *slot)
+{
+  judge->newest = (judge->newest + 1) % NSR_JUDGE_SLOTS;
+  judge->least[judge->newest] = slot->least;
+  judge->mean[judge->newest] = slot->mean;
+  judge->most[judge->newest] = slot->most;
+  judge->glide = judge->slots == 0 ? slot->glide : (judge->glide + slot->glide) / 2;
+  judge->slots = MIN (judge->slots + 1, NSR_JUDGE_SLOTS);
+  judge->flat_slots = slot->is_flat ? MIN (judge->flat_slots + 1, TONE_SLOTS) : 0;
+  judge->gated_slots -= judge->gated_slots > 0;
+}
+
+guint
+nsr_judge_add_slot (NsrJudge *judge, const NsrSlot *slot)
+{
+  Floor floor;
+  gint wanted, allowed, threshold;
+
+  remember (judge, slot);
+  floor = find_floor (judge);
+  follow_sound (judge, &floor);
+  follow_swings (judge, &floor);
+  wanted = wanted_threshold (&floor);
+  allowed = allowed_threshold (judge, &floor);
+  threshold = lower_after_sound (judge, &floor, MIN (wanted, allowed));
+  return MAX (threshold, LOWEST_THRESHOLD);
+}
+
+void
+nsr_judge_add_gap (NsrJudge *judge)
+{
+  judge->gated_slots = NSR_JUDGE_SLOTS;
+}

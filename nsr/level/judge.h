@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Judges from recent slots (tracker.h) what is background and what is sound, and so where the
+ * threshold belongs. Levels are grades (nsr/grade.h), so every backend gets the same answer. All
+ * that it remembers is forgotten again, however long the stream. */
+#pragma once
+
+#include "nsr/nsr.h"
+
+/* About 11 s. */
+#define NSR_JUDGE_SLOTS 48
+
+typedef struct {
+  gint16 least, mean, most; /* the quietest step, the whole slot, and the loudest step */
+  gboolean is_flat;         /* its steps vary less than those of any noise */
+  gdouble glide;            /* the correlation of each step with the next; 0 if they vary little */
+} NsrSlot;
+
+typedef struct {
+  gint16 least[NSR_JUDGE_SLOTS], mean[NSR_JUDGE_SLOTS], most[NSR_JUDGE_SLOTS]; /* rings */
+  guint newest, slots;
+
+  gint loudest, sound; /* the two highest levels of separate sounds; they sink while there is any */
+  gint weak_most;      /* the highest of the last `weak_slots` with sound, all far under `sound` */
+  guint weak_slots;
+
+  gint lowest_mean;
+  guint32 new_lows;  /* a bit for each recent slot: whether it lowered `lowest_mean` */
+  gint swing_bottom; /* where the level last swung down to; 0 once it is fading */
+
+  gdouble glide;     /* the mean of the last few slots' */
+  guint flat_slots;  /* in a row, up to now */
+  guint gated_slots; /* left for which a stretch of digital silence is remembered */
+  guint tail_slots;  /* left for which a sound may be trailing off */
+} NsrJudge;
+
+/* These return the threshold from now on. */
+guint nsr_judge_start (NsrJudge *judge);
+guint nsr_judge_add_slot (NsrJudge *judge, const NsrSlot *slot);
+/* There was digital silence for a slot's length or more. */
+void nsr_judge_add_gap (NsrJudge *judge);
