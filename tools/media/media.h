@@ -8,6 +8,8 @@
 
 #include <gst/gst.h>
 
+#include "output-set.h"
+
 #define MEDIA_ERROR (media_error_quark ())
 GQuark media_error_quark (void);
 
@@ -19,13 +21,13 @@ typedef enum {
 
 typedef struct {
   const gchar *path;            /* "-" is standard input */
-  guint track;                  /* among the audio tracks, from 1; 0 for the one a player takes */
+  guint track;                  /* among the audio tracks, from 1; 0 for the first */
   const GstStructure *settings; /* the element's properties that the user gave */
   guint threads;                /* processors that this input may use */
 
   /* Each may be NULL. */
   void (*region) (gpointer data, const GstStructure *message); /* an nsr-region message */
-  void (*note) (gpointer data, const gchar *text); /* the track used, damage, advice */
+  void (*note) (gpointer data, const gchar *text);             /* the track used, damage, advice */
   /* A few times a second. `done` runs from 0 to 1 over all passes, or is negative if unknown. */
   void (*progress) (gpointer data, GstClockTime position, gdouble done);
   gpointer data;
@@ -35,10 +37,11 @@ typedef struct {
 typedef struct {
   gint stream; /* its index among all of the file's streams */
   gint rate_n, rate_d;
-  gint width, height;
+  gint width, height;      /* as shown, after any rotation */
   gint aspect_n, aspect_d; /* of a pixel */
   gchar timecode[32];      /* of the first frame, as 01:00:00:00 or 01:00:00;00; or empty */
   GstClockTime start;      /* of the first frame */
+  GstClockTime end;        /* of the last frame; 0 if unknown */
 } MediaVideo;
 
 /* The fields down to `video` are set before the first region, and the others at the end. */
@@ -55,6 +58,9 @@ typedef struct {
 
 /* Call once, after gst_init(), before any other. */
 void media_init (void);
+
+/* FALSE if the other calls would fail with MEDIA_ERROR_NOT_AUDIO. */
+gboolean media_is_audio (const gchar *path);
 
 /* Finds the regions. */
 gboolean media_list (const MediaInput *input, MediaReport *report, GError **error);
@@ -80,8 +86,7 @@ typedef struct {
   gint bitrate;        /* bits a second; 0 for about the source's */
   gint rate, channels; /* 0 for the source's */
 
-  /* Returns the path of output `index`, for the callee to free. Only split asks beyond 0. */
-  gchar *(*name) (gpointer data, guint index);
+  OutputSet *files;
   /* Pieces of a pipe are put in place and told one by one; those of a file, all at the end. */
   void (*written) (gpointer data, const MediaPiece *piece);
   gpointer data;

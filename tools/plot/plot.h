@@ -5,7 +5,7 @@
 #include "media/media.h"
 
 typedef struct {
-  const gchar *path;
+  OutputSet *files;
   const gchar *format; /* "png" or "svg" */
   const gchar *title;  /* UTF-8 */
   GstClockTime from;

@@ -1,0 +1,295 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "container.h"
+
+#include "error.h"
+#include "media.h"
+
+/* Under this, only a few bytes happened to look like the format. */
+#define LOWEST_CREDIBLE_SCORE 5
+/* Other tracks that start this little earlier differ only by their codecs' delays. */
+#define CODEC_DELAY (40 * GST_MSECOND)
+
+/* Large enough to spread the cost of a packet, and small enough to stay in the cache. */
+#define WAV_PACKET_SIZE (192 * 1024)
+#define WAV_SMALLEST_PACKET_SIZE 1024
+#define WAV_PIPE_PACKETS_A_SECOND 20
+/* Enough for FFmpeg to recognise DTS or AC-3 that poses as stereo PCM. */
+#define WAV_DISGUISE_SIZE (32 * 1024)
+/* The lengths that programs put in a header to which they cannot return. */
+#define WAV_LOWEST_PLACEHOLDER 0x7fff0000U
+#define WAV_HIGHEST_PLACEHOLDER 0x80000000U
+
+static gboolean
+fail_not_audio (GError **error, const gchar *text)
+{
+  g_set_error_literal (error, MEDIA_ERROR, MEDIA_ERROR_NOT_AUDIO, text);
+  return FALSE;
+}
+
+static int
+refuse_to_open (AVFormatContext *format, AVIOContext **io, const char *url, int flags,
+                AVDictionary **options)
+{
+  return AVERROR (EPERM);
+}
+
+/* FFmpeg finds protocols and patterns in names, so it never sees the real one. */
+static gchar *
+make_hint (const gchar *path)
+{
+  const gchar *dot = strrchr (path, '.');
+  gchar *hint = g_strconcat ("input", dot, NULL);
+  return g_strcanon (hint, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".", '_');
+}
+
+static const AVInputFormat *
+recognise (Container *self, const gchar *hint, GError **error)
+{
+  const AVInputFormat *kind = NULL;
+  self->io = input_bytes_start (self->bytes);
+  const gint score = av_probe_input_buffer2 (self->io, &kind, hint, NULL, 0, 0);
+  if (!input_bytes_check (self->bytes, error))
+    return NULL;
+  if (input_bytes_is_empty (self->bytes)) {
+    fail_not_audio (error, "is empty");
+    return NULL;
+  }
+  if (score < 0 || (kind->flags & AVFMT_NOFILE) ||
+      (score < LOWEST_CREDIBLE_SCORE &&
+       !av_match_ext (hint, kind->extensions ? kind->extensions : ""))) {
+    fail_not_audio (error, "is not audio in a known format");
+    return NULL;
+  }
+  return kind;
+}
+
+static gint
+read_header (Container *self, const AVInputFormat *kind, const gchar *hint)
+{
+  self->format = ffmpeg_allocated (avformat_alloc_context ());
+  self->format->pb = self->io;
+  /* Demuxers that nest others hand on the list of protocols, but not the function. */
+  self->format->io_open = refuse_to_open;
+  self->format->protocol_whitelist = ffmpeg_allocated (av_strdup ("none"));
+  self->plain = g_str_equal (kind->name, "wav");
+  /* FFmpeg would search 32 packets for a disguised codec, which takes longer than a short clip. */
+  if (self->plain)
+    self->format->max_probe_packets = 1;
+  ffmpeg_forget_cause ();
+  return avformat_open_input (&self->format, hint, kind, NULL);
+}
+
+static void
+close_demuxer (Container *self)
+{
+  avformat_close_input (&self->format);
+  g_clear_pointer (&self->io, ffmpeg_free_io);
+}
+
+static gboolean
+open_demuxer (Container *self, const gchar *path, GError **error)
+{
+  g_autofree gchar *hint = make_hint (path);
+  const AVInputFormat *kind = recognise (self, hint, error);
+  if (!kind)
+    return FALSE;
+  gint code = read_header (self, kind, hint);
+  if (code < 0 && input_bytes_is_pipe (self->bytes)) {
+    /* Some files can be read only with seeks. */
+    close_demuxer (self);
+    if (!input_bytes_spool_all (self->bytes, error))
+      return FALSE;
+    self->io = input_bytes_start (self->bytes);
+    code = read_header (self, kind, hint);
+  }
+  if (code >= 0)
+    return TRUE;
+  if (!input_bytes_check (self->bytes, error))
+    return FALSE;
+
+  /* Playlists and scripts are text, and their demuxers fail for want of what they name. */
+  gchar head[64];
+  const gint size = MIN (input_bytes_get_size (self->bytes), (gint) sizeof head);
+  if (input_bytes_peek (self->bytes, 0, head, size) && g_utf8_validate_len (head, size, NULL) &&
+      memchr (head, '\n', size))
+    return fail_not_audio (error,
+                           "is not audio but text, such as a playlist, which is not followed");
+  return fail (error, "is corrupt (%s): %s", kind->name, ffmpeg_cause (code));
+}
+
+static gboolean
+is_picture (const AVStream *stream)
+{
+  return stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
+         !(stream->disposition & AV_DISPOSITION_ATTACHED_PIC);
+}
+
+static gboolean
+is_audio (const AVStream *stream)
+{
+  return stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
+}
+
+/* TRUE if the header lists every stream, and none is or may turn out to be audio. */
+static gboolean
+lacks_audio (const AVFormatContext *format)
+{
+  for (guint i = 0; i < format->nb_streams; i++) {
+    if (is_audio (format->streams[i]) ||
+        format->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_UNKNOWN)
+      return FALSE;
+  }
+  return !(format->ctx_flags & AVFMTCTX_NOHEADER);
+}
+
+static gboolean
+choose_streams (Container *self, guint track, GError **error)
+{
+  self->track = MAX (track, 1);
+  for (guint i = 0; i < self->format->nb_streams; i++) {
+    AVStream *stream = self->format->streams[i];
+    if (is_audio (stream) && ++self->tracks == self->track)
+      self->audio = stream;
+    else
+      stream->discard = AVDISCARD_ALL;
+    if (!self->video && is_picture (stream))
+      self->video = stream;
+  }
+  if (self->tracks == 0)
+    return fail_not_audio (error, self->video ? "has no audio track" : "is not audio");
+  return self->audio || fail (error, "has no audio track %u, only %u", track, self->tracks);
+}
+
+static void
+set_demuxer_option (Container *self, const gchar *name, gint64 value)
+{
+  av_opt_set_int (self->format, name, value, AV_OPT_SEARCH_CHILDREN);
+}
+
+static void
+start_wav (Container *self)
+{
+  guint32 claim;
+  if (input_bytes_peek (self->bytes, avio_tell (self->io) - sizeof claim, &claim, sizeof claim) &&
+      GUINT32_FROM_LE (claim) >= WAV_LOWEST_PLACEHOLDER &&
+      GUINT32_FROM_LE (claim) <= WAV_HIGHEST_PLACEHOLDER)
+    set_demuxer_option (self, "ignore_length", TRUE);
+
+  const AVCodecParameters *codec = self->audio->codecpar;
+  if (av_get_exact_bits_per_sample (codec->codec_id) < 8)
+    return;
+  const gint64 byte_rate = (gint64) codec->sample_rate * codec->block_align;
+  const gboolean may_be_disguised = codec->codec_id == AV_CODEC_ID_PCM_S16LE &&
+                                    codec->ch_layout.nb_channels == 2 &&
+                                    (codec->sample_rate == 44100 || codec->sample_rate == 48000);
+  set_demuxer_option (self, "max_size",
+                      may_be_disguised ? WAV_DISGUISE_SIZE : WAV_SMALLEST_PACKET_SIZE);
+  self->first = container_read (self);
+  /* A packet is whole before it is seen, so those of a live pipe must be short. */
+  set_demuxer_option (
+      self, "max_size",
+      input_bytes_is_pipe (self->bytes)
+          ? CLAMP (byte_rate / WAV_PIPE_PACKETS_A_SECOND, WAV_SMALLEST_PACKET_SIZE, WAV_PACKET_SIZE)
+          : WAV_PACKET_SIZE);
+}
+
+Container *
+container_open (InputBytes *bytes, const gchar *path, guint track, GError **error)
+{
+  g_autoptr (Container) self = g_new0 (Container, 1);
+  self->bytes = bytes;
+  if (!open_demuxer (self, path, error))
+    return NULL;
+  self->plain = self->plain && self->format->nb_streams > 0 && is_audio (self->format->streams[0]);
+  /* What this fails to find out, decoding will report. */
+  if (!self->plain && !lacks_audio (self->format))
+    avformat_find_stream_info (self->format, NULL);
+  if (!input_bytes_check (bytes, error) || !choose_streams (self, track, error))
+    return NULL;
+  if (self->plain)
+    start_wav (self);
+  return g_steal_pointer (&self);
+}
+
+void
+container_free (Container *self)
+{
+  av_packet_free (&self->first);
+  close_demuxer (self);
+  g_free (self);
+}
+
+AVPacket *
+container_read (Container *self)
+{
+  if (self->first)
+    return g_steal_pointer (&self->first);
+  g_autoptr (AVPacket) packet = ffmpeg_allocated (av_packet_alloc ());
+  for (gint64 failed_at = -1;;) {
+    const gint code = av_read_frame (self->format, packet);
+    if (code >= 0 && packet->stream_index == self->audio->index && packet->size > 0)
+      return g_steal_pointer (&packet);
+    av_packet_unref (packet);
+    if (code >= 0)
+      continue;
+    if (code == AVERROR_EOF || avio_feof (self->io))
+      return NULL;
+    /* A demuxer may find its feet again for as long as it moves on. */
+    const gint64 position = avio_tell (self->io);
+    if (position <= failed_at) {
+      self->abandoned_bytes = MAX (input_bytes_get_size (self->bytes) - position, 1);
+      return NULL;
+    }
+    failed_at = position;
+  }
+}
+
+GstClockTimeDiff
+container_find_origin (const Container *self, GstClockTimeDiff first_stamp)
+{
+  GstClockTimeDiff origin = first_stamp;
+  for (guint i = 0; i < self->format->nb_streams; i++) {
+    const AVStream *stream = self->format->streams[i];
+    if (stream == self->audio || stream->start_time == AV_NOPTS_VALUE)
+      continue;
+    const GstClockTimeDiff start =
+        av_rescale_q (stream->start_time, stream->time_base, NANOSECONDS);
+    if (start > G_MININT64 / 4 &&
+        (is_picture (stream) || (is_audio (stream) && start < first_stamp - CODEC_DELAY)))
+      origin = MIN (origin, start);
+  }
+  return origin;
+}
+
+GstClockTime
+container_get_stated_length (const Container *self)
+{
+  const AVFormatContext *format = self->format;
+  if (self->plain || format->duration_estimation_method != AVFMT_DURATION_FROM_STREAM ||
+      self->audio->duration <= 0)
+    return 0;
+  return MAX (av_rescale_q (self->audio->duration, self->audio->time_base, NANOSECONDS), 0);
+}
+
+gint64
+container_get_bitrate (const Container *self)
+{
+  const gchar *statistic = ffmpeg_tag (self->audio->metadata, "BPS");
+  if (self->audio->codecpar->bit_rate > 0)
+    return self->audio->codecpar->bit_rate;
+  if (statistic)
+    return g_ascii_strtoll (statistic, NULL, 10);
+  if (self->video || self->tracks > 1 || self->format->duration <= 0)
+    return 0;
+  gint64 size = input_bytes_get_size (self->bytes);
+  for (guint i = 0; i < self->format->nb_streams; i++)
+    size -= self->format->streams[i]->attached_pic.size;
+  return av_rescale (MAX (size, 0), 8 * AV_TIME_BASE, self->format->duration);
+}
+
+gdouble
+container_get_progress (const Container *self)
+{
+  const gint64 size = input_bytes_get_size (self->bytes);
+  return size > 0 ? MIN ((gdouble) avio_tell (self->io) / size, 1) : -1;
+}

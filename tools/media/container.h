@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* An input's demuxer, and the packets of one of its audio tracks. */
+#pragma once
+
+#include "bytes.h"
+
+typedef struct {
+  InputBytes *bytes;
+  AVIOContext *io;
+  AVFormatContext *format;
+  AVStream *audio; /* the chosen track */
+  guint track;     /* its number among the audio tracks, from 1 */
+  guint tracks;
+  AVStream *video; /* NULL if there is none but cover art */
+
+  /* The packets are large, have no gaps between them, and need no trimming. */
+  gboolean plain;
+  /* What was left unread when the demuxer gave up. */
+  gint64 abandoned_bytes;
+
+  AVPacket *first; /* read ahead */
+} Container;
+
+/* Reads `bytes` from their start. Of `path`, only the extension counts, as a hint. `track` is from
+ * 1, or 0 for the first. The input cannot make this open anything else. */
+Container *container_open (InputBytes *bytes, const gchar *path, guint track, GError **error);
+void container_free (Container *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Container, container_free)
+
+/* The track's next packet. NULL at the end, which input_bytes_check() may then explain. */
+AVPacket *container_read (Container *self);
+
+/* When the timeline that a player shows begins, given the track's first time stamp. */
+GstClockTimeDiff container_find_origin (const Container *self, GstClockTimeDiff first_stamp);
+/* The track's length if the header gives it, or else 0. */
+GstClockTime container_get_stated_length (const Container *self);
+/* The track's bits a second, or 0 if unknown. */
+gint64 container_get_bitrate (const Container *self);
+/* The share of the bytes that has been read, or -1 for a pipe. */
+gdouble container_get_progress (const Container *self);

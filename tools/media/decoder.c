@@ -1,0 +1,374 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Packets are gathered into bundles, and each bundle goes to a lane: a codec with a thread of its
+ * own. Where a codec remembers only its last few packets, bundles take turns among several lanes,
+ * and a lane first decodes those few again to reach the same state. Otherwise one lane decodes
+ * everything, while the caller's thread demuxes and detects. */
+#define _GNU_SOURCE
+#include "decoder.h"
+
+#include "error.h"
+
+/* Threads cost more than they save on shorter inputs. */
+#define PACKETS_BEFORE_THREADS 256
+#define BUNDLE_FRAMES (1 << 18)
+#define MOST_BUNDLE_PACKETS 512
+#define BUNDLES_A_LANE 3
+/* Beyond this the caller's thread cannot keep up. */
+#define MOST_LANES 6
+
+/* An MPEG audio frame may begin this far back in the payload of earlier ones (ISO 11172-3,
+ * main_data_begin), each of which has at most this much that is not payload. */
+#define MPEG_RESERVOIR 511
+#define MPEG_OVERHEAD 38
+/* No frame of a parsed stream begins with so many zeros. */
+#define WIPED_BYTES 64
+
+typedef struct {
+  AVFrame *frame; /* may be NULL */
+  gint decoded_bytes;
+  Undecoded undecoded;
+} Outcome;
+
+typedef struct {
+  GPtrArray *packets; /* a NULL one ends the stream */
+  guint repeated;     /* the first so many only bring the codec's state up to date */
+  GArray *outcomes;
+  guint taken;
+  gint depth;
+} Bundle;
+
+typedef struct {
+  AVCodecContext *codec;
+  gboolean parsed;
+  GThreadPool *thread;
+  GAsyncQueue *finished;
+} Lane;
+
+struct Decoder {
+  Container *container;
+  Lane lanes[MOST_LANES];
+  guint lane_count; /* 0 if all is done on the caller's thread */
+  guint lane;       /* of the latest bundle */
+  gboolean bound_to_lane;
+  GQueue awaited;    /* the lane of each bundle under way */
+  GPtrArray *memory; /* the last packets of the latest bundle */
+  Bundle *current;
+  gboolean ended;
+
+  guint64 packets, frames;
+  gint64 decoded_bytes;
+  gint depth;
+};
+
+/* ---- One packet ---- */
+
+/* Parsers hand on the tags of joined or retagged files as if they were audio. */
+static gboolean
+holds_tag (const AVPacket *packet)
+{
+  static const gchar *const marks[] = {"APETAGEX", "LYRICSBEGIN", "ID3\2", "ID3\3", "ID3\4"};
+  for (gsize i = 0; i < G_N_ELEMENTS (marks); i++) {
+    if (memmem (packet->data, MIN (packet->size, 256), marks[i], strlen (marks[i])))
+      return TRUE;
+  }
+  return packet->size >= 128 && memcmp (packet->data + packet->size - 128, "TAG", 3) == 0;
+}
+
+/* Decoders step over zeros without a word. */
+static gint
+count_wiped_bytes (const AVPacket *packet)
+{
+  gint zeros = 0;
+  while (zeros < packet->size && packet->data[zeros] == 0)
+    zeros++;
+  return zeros >= WIPED_BYTES ? zeros : 0;
+}
+
+static void
+decode_packet (const Lane *lane, const AVPacket *packet, GArray *outcomes)
+{
+  const guint first = outcomes->len;
+  const gboolean sent = avcodec_send_packet (lane->codec, packet) >= 0;
+  gboolean failed = !sent;
+  for (gint code = 0; code >= 0;) {
+    g_autoptr (AVFrame) frame = ffmpeg_allocated (av_frame_alloc ());
+    code = avcodec_receive_frame (lane->codec, frame);
+    if (code >= 0)
+      g_array_append_vals (outcomes, &(Outcome){.frame = g_steal_pointer (&frame)}, 1);
+    else
+      failed |= code != AVERROR (EAGAIN) && code != AVERROR_EOF;
+  }
+  if (!packet)
+    return;
+
+  if (failed && !holds_tag (packet)) {
+    const GstClockTimeDiff time =
+        av_rescale_q (packet->duration, lane->codec->pkt_timebase, NANOSECONDS);
+    g_array_append_vals (outcomes, &(Outcome){.undecoded = {packet->size, MAX (time, 0)}}, 1);
+  } else if (outcomes->len > first) {
+    Outcome *outcome = &g_array_index (outcomes, Outcome, first);
+    outcome->undecoded.bytes = lane->parsed ? count_wiped_bytes (packet) : 0;
+    outcome->decoded_bytes = packet->size - outcome->undecoded.bytes;
+  }
+}
+
+/* ---- Bundles ---- */
+
+static void
+clear_outcome (gpointer outcome)
+{
+  av_frame_free (&((Outcome *) outcome)->frame);
+}
+
+static GPtrArray *
+new_packets (void)
+{
+  return g_ptr_array_new_with_free_func ((GDestroyNotify) ffmpeg_free_packet);
+}
+
+static Bundle *
+bundle_new (GPtrArray *repeated)
+{
+  Bundle *self = g_new0 (Bundle, 1);
+  self->packets = repeated;
+  self->repeated = repeated->len;
+  self->outcomes = g_array_new (FALSE, FALSE, sizeof (Outcome));
+  g_array_set_clear_func (self->outcomes, clear_outcome);
+  return self;
+}
+
+static void
+bundle_free (Bundle *self)
+{
+  g_ptr_array_unref (self->packets);
+  g_array_unref (self->outcomes);
+  g_free (self);
+}
+
+static void
+bundle_decode (Bundle *self, const Lane *lane)
+{
+  for (guint i = 0; i < self->packets->len; i++) {
+    decode_packet (lane, self->packets->pdata[i], self->outcomes);
+    if (i < self->repeated)
+      g_array_set_size (self->outcomes, 0);
+  }
+  self->depth = lane->codec->bits_per_raw_sample;
+}
+
+/* ---- What a codec remembers ---- */
+
+/* How many of the last of `packets` decide the codec's state, or -1 if earlier ones do too. AAC,
+ * AC-3 and Opus never forget, for they draw noise from a generator or predict from all the past. */
+static gint
+count_remembered (enum AVCodecID codec, const GPtrArray *packets)
+{
+  switch (codec) {
+  case AV_CODEC_ID_FLAC:
+  case AV_CODEC_ID_ALAC:
+    return 0;
+  case AV_CODEC_ID_VORBIS:
+    return packets->len >= 2 ? 2 : -1;
+  case AV_CODEC_ID_MP2:
+  case AV_CODEC_ID_MP3:
+    /* The transform and the filter bank reach into three frames, and the first needs its
+     * reservoir. Twice that, from at least two frames, allows for a damaged one. */
+    for (gint count = 4, payload = 0; count <= (gint) packets->len; count++) {
+      const AVPacket *packet = packets->pdata[packets->len - count];
+      payload += CLAMP (packet->size - MPEG_OVERHEAD, 0, MPEG_RESERVOIR);
+      if (payload >= 2 * MPEG_RESERVOIR)
+        return count;
+    }
+    return -1;
+  default:
+    return -1;
+  }
+}
+
+/* New headers, or an order to skip audio, which only the lane that sees them would know of. */
+static gboolean
+has_lasting_effect (enum AVCodecID codec, const AVPacket *packet)
+{
+  return packet->side_data_elems > 0 || (codec == AV_CODEC_ID_VORBIS && (packet->data[0] & 1));
+}
+
+/* ---- Lanes ---- */
+
+static void
+run_lane (gpointer bundle, gpointer data)
+{
+  Lane *lane = data;
+  bundle_decode (bundle, lane);
+  g_async_queue_push (lane->finished, bundle);
+}
+
+static gint
+open_lane (Lane *lane, const AVStream *stream, const AVCodec *codec)
+{
+  lane->codec = ffmpeg_allocated (avcodec_alloc_context3 (codec));
+  lane->parsed = av_stream_get_parser (stream) != NULL;
+  const gint code = avcodec_parameters_to_context (lane->codec, stream->codecpar);
+  lane->codec->pkt_timebase = stream->time_base;
+  lane->codec->thread_count = 1;
+  /* Lossy codecs conceal damage. In the others it would be a burst of noise. */
+  if (!(avcodec_descriptor_get (codec->id)->props & AV_CODEC_PROP_LOSSY))
+    lane->codec->err_recognition = AV_EF_CRCCHECK | AV_EF_EXPLODE;
+  return code < 0 ? code : avcodec_open2 (lane->codec, codec, NULL);
+}
+
+/* FALSE if the lane cannot be had, as when memory is capped. */
+static gboolean
+prepare_lane (Decoder *self, guint index)
+{
+  Lane *lane = &self->lanes[index];
+  if (lane->thread)
+    return TRUE;
+  if (!lane->codec && open_lane (lane, self->container->audio, self->lanes[0].codec->codec) < 0)
+    return FALSE;
+  g_autoptr (GError) error = NULL;
+  GThreadPool *thread = g_thread_pool_new (run_lane, lane, 1, TRUE, &error);
+  if (error) {
+    if (thread)
+      g_thread_pool_free (thread, TRUE, TRUE);
+    return FALSE;
+  }
+  lane->finished = g_async_queue_new_full ((GDestroyNotify) bundle_free);
+  lane->thread = thread;
+  return TRUE;
+}
+
+static void
+add_packet (Decoder *self, Bundle *bundle)
+{
+  AVPacket *packet = container_read (self->container);
+  g_ptr_array_add (bundle->packets, packet);
+  self->ended = !packet;
+  /* Effects on the first audio are over before threads start. */
+  if (packet && self->frames > 0 &&
+      has_lasting_effect (self->container->audio->codecpar->codec_id, packet))
+    self->bound_to_lane = TRUE;
+}
+
+static void
+send_bundle (Decoder *self)
+{
+  const guint next = (self->lane + 1) % self->lane_count;
+  const gboolean moves =
+      self->memory && !self->bound_to_lane && next != self->lane && prepare_lane (self, next);
+  if (moves)
+    self->lane = next;
+  else
+    self->bound_to_lane |= self->memory != NULL;
+  Bundle *bundle = bundle_new (moves ? g_steal_pointer (&self->memory) : new_packets ());
+  g_clear_pointer (&self->memory, g_ptr_array_unref);
+
+  const guint64 count =
+      CLAMP (BUNDLE_FRAMES * self->packets / self->frames, 1, MOST_BUNDLE_PACKETS);
+  for (guint i = 0; i < count && !self->ended; i++)
+    add_packet (self, bundle);
+
+  const GPtrArray *packets = bundle->packets;
+  const gint remembered =
+      self->ended ? -1 : count_remembered (self->container->audio->codecpar->codec_id, packets);
+  if (remembered >= 0) {
+    self->memory = new_packets ();
+    for (guint i = packets->len - remembered; i < packets->len; i++)
+      g_ptr_array_add (self->memory, ffmpeg_allocated (av_packet_clone (packets->pdata[i])));
+  }
+  g_queue_push_tail (&self->awaited, &self->lanes[self->lane]);
+  g_thread_pool_push (self->lanes[self->lane].thread, bundle, NULL);
+}
+
+static Bundle *
+next_bundle (Decoder *self)
+{
+  if (self->lane_count > 0 && self->packets >= PACKETS_BEFORE_THREADS && !prepare_lane (self, 0))
+    self->lane_count = 0;
+  if (self->lanes[0].thread) {
+    while (!self->ended && self->awaited.length < BUNDLES_A_LANE * self->lane_count)
+      send_bundle (self);
+    const Lane *lane = g_queue_pop_head (&self->awaited);
+    return lane ? g_async_queue_pop (lane->finished) : NULL;
+  }
+  if (self->ended)
+    return NULL;
+  Bundle *bundle = bundle_new (new_packets ());
+  add_packet (self, bundle);
+  bundle_decode (bundle, &self->lanes[0]);
+  return bundle;
+}
+
+Decoder *
+decoder_new (Container *container, guint threads, GError **error)
+{
+  const enum AVCodecID id = container->audio->codecpar->codec_id;
+  const AVCodec *codec = avcodec_find_decoder (id);
+  if (!codec) {
+    fail (error, "FFmpeg has no decoder for its audio (%s)", avcodec_get_name (id));
+    return NULL;
+  }
+  Decoder *self = g_new0 (Decoder, 1);
+  self->container = container;
+  /* Reading ahead would hold up a live pipe, and PCM is hardly decoded at all. */
+  if (threads > 1 && !input_bytes_is_pipe (container->bytes) &&
+      av_get_exact_bits_per_sample (id) < 8)
+    self->lane_count = MIN (threads, MOST_LANES);
+  ffmpeg_forget_cause ();
+  const gint code = open_lane (&self->lanes[0], container->audio, codec);
+  if (code < 0) {
+    fail (error, "is corrupt (%s): %s", codec->name, ffmpeg_cause (code));
+    g_clear_pointer (&self, decoder_free);
+  }
+  return self;
+}
+
+void
+decoder_free (Decoder *self)
+{
+  for (Lane *lane = self->lanes; lane < self->lanes + MOST_LANES; lane++) {
+    if (lane->thread) {
+      g_thread_pool_free (lane->thread, FALSE, TRUE);
+      g_async_queue_unref (lane->finished);
+    }
+    avcodec_free_context (&lane->codec);
+  }
+  g_queue_clear (&self->awaited);
+  g_clear_pointer (&self->memory, g_ptr_array_unref);
+  g_clear_pointer (&self->current, bundle_free);
+  g_free (self);
+}
+
+AVFrame *
+decoder_read (Decoder *self, Undecoded *undecoded)
+{
+  while (self->current || (self->current = next_bundle (self))) {
+    Bundle *bundle = self->current;
+    if (bundle->taken == bundle->outcomes->len) {
+      g_clear_pointer (&self->current, bundle_free);
+      continue;
+    }
+    Outcome *outcome = &g_array_index (bundle->outcomes, Outcome, bundle->taken++);
+    undecoded->bytes += outcome->undecoded.bytes;
+    undecoded->time += outcome->undecoded.time;
+    if (outcome->frame && outcome->frame->nb_samples > 0) {
+      self->depth = bundle->depth;
+      self->decoded_bytes += outcome->decoded_bytes;
+      self->packets += outcome->decoded_bytes > 0;
+      self->frames += outcome->frame->nb_samples;
+      return g_steal_pointer (&outcome->frame);
+    }
+  }
+  return NULL;
+}
+
+gint
+decoder_get_depth (const Decoder *self)
+{
+  return self->depth;
+}
+
+gint64
+decoder_get_decoded_bytes (const Decoder *self)
+{
+  return self->decoded_bytes;
+}

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "jumps.h"
+
+/* Containers round stamps, and some stamp a frame by its neighbour. */
+#define TOLERANCE (40 * GST_MSECOND)
+/* A capture that stalled has caught up after this long. */
+#define PATIENCE GST_SECOND
+/* The time that it takes to follow most of a drift. */
+#define FOLLOWING_TIME (2 * GST_SECOND)
+
+static GstClockTimeDiff
+length_of (const StampedBlock *stamped)
+{
+  return GST_FRAMES_TO_CLOCK_TIME (stamped->block.frames, stamped->block.format->rate);
+}
+
+void
+jump_finder_add (JumpFinder *self, const StampedBlock *block)
+{
+  g_queue_push_tail (&self->waiting, g_memdup2 (block, sizeof *block));
+  self->waiting_time += length_of (block);
+}
+
+/* The part of the first block's `offset` that all waiting blocks share. */
+static GstClockTimeDiff
+find_lasting_offset (const JumpFinder *self, GstClockTimeDiff offset)
+{
+  GstClockTimeDiff expected = self->expected;
+  for (const GList *link = self->waiting.head; link; link = link->next) {
+    const StampedBlock *block = link->data;
+    if (GST_CLOCK_STIME_IS_VALID (block->stamp))
+      offset = CLAMP (block->stamp - expected, MIN (offset, 0), MAX (offset, 0));
+    expected += length_of (block);
+  }
+  return offset;
+}
+
+gboolean
+jump_finder_take (JumpFinder *self, gboolean ended, StampedBlock *block, GstClockTimeDiff *jump)
+{
+  const StampedBlock *first = g_queue_peek_head (&self->waiting);
+  if (!first)
+    return FALSE;
+  const GstClockTimeDiff length = length_of (first);
+  *jump = 0;
+  if (GST_CLOCK_STIME_IS_VALID (first->stamp)) {
+    if (!self->anchored)
+      self->expected = first->stamp;
+    self->anchored = TRUE;
+    GstClockTimeDiff offset = first->stamp - self->expected;
+    if (ABS (offset) > TOLERANCE) {
+      if (!ended && self->waiting_time - length < PATIENCE)
+        return FALSE;
+      offset = find_lasting_offset (self, offset);
+    }
+    if (ABS (offset) > TOLERANCE) {
+      *jump = offset;
+      self->expected += offset;
+    } else {
+      const GstClockTimeDiff step = offset * MIN (length, FOLLOWING_TIME) / FOLLOWING_TIME;
+      self->expected += step;
+      self->drift += step;
+    }
+  }
+  self->expected += length;
+  self->waiting_time -= length;
+  *block = *first;
+  g_free (g_queue_pop_head (&self->waiting));
+  return TRUE;
+}
+
+static void
+free_block (gpointer stamped)
+{
+  block_clear (&((StampedBlock *) stamped)->block);
+  g_free (stamped);
+}
+
+void
+jump_finder_clear (JumpFinder *self)
+{
+  g_queue_clear_full (&self->waiting, free_block);
+  *self = (JumpFinder){0};
+}

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "losses.h"
+
+/* Losses closer than this are named as one place. */
+#define SAME_PLACE GST_SECOND
+
+void
+losses_add (Losses *self, LossKind kind, GstClockTime place, GstClockTime length)
+{
+  LossTally *tally = &self->tallies[kind];
+  if (tally->count == 0 || place > tally->latest + SAME_PLACE) {
+    if (tally->count < LOSS_PLACES_NAMED)
+      tally->places[tally->count] = place;
+    tally->count++;
+  }
+  tally->latest = place;
+  tally->time += length;
+}
+
+void
+losses_add_data (Losses *self, GstClockTime place, Undecoded data)
+{
+  losses_add (self, LOSS_UNDECODED, place, 0);
+  self->tallies[LOSS_UNDECODED].estimated.bytes += data.bytes;
+  self->tallies[LOSS_UNDECODED].estimated.time += data.time;
+}
+
+gchar *
+losses_describe (const Losses *self, LossKind kind, gdouble byte_time)
+{
+  const LossTally *tally = &self->tallies[kind];
+  if (tally->count == 0)
+    return NULL;
+  const gdouble estimate = MAX (tally->estimated.time, tally->estimated.bytes * byte_time);
+  const gdouble seconds = MAX ((tally->time + estimate) / GST_SECOND, 0.01);
+
+  g_autoptr (GString) places = g_string_new (NULL);
+  for (guint i = 0; i < MIN (tally->count, LOSS_PLACES_NAMED); i++)
+    g_string_append_printf (places, "%s%.2f s", i ? ", " : "",
+                            (gdouble) tally->places[i] / GST_SECOND);
+  if (tally->count > LOSS_PLACES_NAMED)
+    g_string_append_printf (places, " and %" G_GUINT64_FORMAT " more",
+                            tally->count - LOSS_PLACES_NAMED);
+
+  if (kind == LOSS_UNDECODED)
+    return g_strdup_printf ("about %.2f s of damaged audio could not be decoded, at %s", seconds,
+                            places->str);
+  if (kind == LOSS_HOLE)
+    return g_strdup_printf ("%.2f s of audio is missing, at %s", seconds, places->str);
+  return g_strdup_printf ("its clock jumps ahead by %.0f s, at %s; the jump is left out", seconds,
+                          places->str);
+}

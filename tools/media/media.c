@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "media.h"
+
+#include "detection.h"
+
+G_DEFINE_QUARK (gst - nsr - media - error, media_error)
+
+void
+media_init (void)
+{
+  ffmpeg_init ();
+}
+
+gboolean
+media_is_audio (const gchar *path)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (InputBytes) bytes = input_bytes_open (path, NULL, NULL, &error);
+  g_autoptr (Container) container = bytes ? container_open (bytes, path, 0, &error) : NULL;
+  return container || !g_error_matches (error, MEDIA_ERROR, MEDIA_ERROR_NOT_AUDIO);
+}
+
+gboolean
+media_list (const MediaInput *input, MediaReport *report, GError **error)
+{
+  g_autoptr (Detection) detection = detection_open (input, report, error);
+  if (!detection || !detection_run (detection, &(DetectionPass){.action = "pass"}, error))
+    return FALSE;
+  detection_advise (detection);
+  return TRUE;
+}
