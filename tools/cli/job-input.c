@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What every command does to read its input. */
+#include "commands.h"
+#include "console.h"
+
+static void
+print_note (gpointer state, const gchar *text)
+{
+  console_note (*(const Job **) state, "%s", text);
+}
+
+static void
+show_progress (gpointer state, GstClockTime position, gdouble done)
+{
+  console_progress (*(const Job **) state, position, done);
+}
+
+MediaInput
+job_input (const Job **state, void (*region) (gpointer, const GstStructure *))
+{
+  const Job *job = *state;
+  return (MediaInput){.path = job->input,
+                      .track = job->options->track,
+                      .settings = job->options->settings,
+                      .threads = job->threads,
+                      .region = region,
+                      .note = print_note,
+                      .progress = show_progress,
+                      .data = state};
+}
+
+guint64
+region_field (const GstStructure *region, const gchar *name)
+{
+  return g_value_get_uint64 (gst_structure_get_value (region, name));
+}

@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* gst-nsr: lists, removes or draws the silence of files, with the nsrdetect element. */
+#include <locale.h>
+
+#include "console.h"
+#include "corpus/manifest.h"
+#include "corpus/plan.h"
+#include "corpus/resume.h"
+#include "error.h"
+#include "lists/cut-list.h"
+
+#define EXIT_USAGE 2
+
+GST_PLUGIN_STATIC_DECLARE (nsrdetect);
+
+static gint
+complain (const GError *error, gint status)
+{
+  g_autofree gchar *message = printable (error->message);
+  fprintf (stderr, "gst-nsr: %s%s\n", message, status == EXIT_USAGE ? " (see gst-nsr --help)" : "");
+  return status;
+}
+
+static gboolean
+run_command (const Job *job, GError **error)
+{
+  if (job->walk_errno)
+    return fail (error, "cannot be read: %s", g_strerror (job->walk_errno));
+  return job->options->command->run (job, error);
+}
+
+static void
+run_job (gpointer data, gpointer status)
+{
+  const Job *job = data;
+  g_autoptr (GError) cause = NULL;
+  if (!run_command (job, &cause)) {
+    g_autoptr (GError) error = NULL;
+    const gboolean silent = g_error_matches (cause, MEDIA_ERROR, MEDIA_ERROR_SILENT);
+    console_note (job, "%s", cause->message);
+    if (!manifest_add_failure (job, silent, cause->message, &error) &&
+        !g_str_equal (error->message, cause->message))
+      console_note (job, "%s", error->message);
+    /* A silent input never gets an output, so no resumed run could succeed if it counted. */
+    if (error || !(silent && job->options->skip_existing))
+      g_atomic_int_set ((gint *) status, EXIT_FAILURE);
+  }
+  console_finish (job);
+}
+
+static gint
+run_jobs (GPtrArray *jobs, const Options *options)
+{
+  const guint at_once = CLAMP (jobs->len, 1, (guint) options->jobs);
+  for (guint i = 0; i < jobs->len; i++) {
+    Job *job = jobs->pdata[i];
+    job->index = i;
+    job->threads = MAX (g_get_num_processors () / at_once, 1);
+  }
+
+  gint status = EXIT_SUCCESS;
+  console_open (jobs);
+  GThreadPool *pool = g_thread_pool_new (run_job, &status, at_once, FALSE, NULL);
+  for (guint i = 0; i < jobs->len; i++)
+    g_thread_pool_push (pool, jobs->pdata[i], NULL);
+  g_thread_pool_free (pool, FALSE, TRUE);
+  g_autoptr (GError) error = NULL;
+  return console_close (&error) ? status : complain (error, EXIT_FAILURE);
+}
+
+static gint
+run (gint argc, gchar **argv)
+{
+  g_autoptr (GError) error = NULL;
+  g_auto (Options) options = {0};
+  if (!options_parse (&options, argc, argv, &error))
+    return complain (error, EXIT_USAGE);
+  if (options.output)
+    output_sets_init ();
+  g_autoptr (GPtrArray) jobs = plan_jobs (&options, &error);
+  if (!jobs || !cut_list_check (jobs, &error))
+    return complain (error, EXIT_USAGE);
+
+  const guint planned = jobs->len;
+  if (!resume_jobs (jobs, &options, &error))
+    return complain (error, EXIT_USAGE);
+  if (jobs->len < planned)
+    printf ("%u of %u inputs were done already\n", planned - jobs->len, planned);
+  return run_jobs (jobs, &options);
+}
+
+gint
+main (gint argc, gchar **argv)
+{
+  /* Numbers keep their decimal point in every locale. */
+  setlocale (LC_CTYPE, "");
+  g_set_prgname ("gst-nsr");
+  /* The one element in use is linked in, and the registry takes time to read. */
+  g_setenv ("GST_REGISTRY_DISABLE", "yes", TRUE);
+  gst_init (NULL, NULL);
+  GST_PLUGIN_STATIC_REGISTER (nsrdetect);
+  media_init ();
+  return run (argc, argv);
+}
