@@ -13,6 +13,8 @@ tool_test_env.prepend('PATH',
   meson.project_build_root() / 'tools', meson.project_build_root() / 'examples')
 
 tool_tests = {
+  'corpora': [],
+  'editors': [],
   'list': [],
   'manual': [],
   'safety': [],

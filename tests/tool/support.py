@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Test audio with known regions, and a test case that works in a folder of its own.
 
-ffmpeg makes the inputs and reads the outputs, so that GStreamer does not mark its own work.
+ffmpeg makes the inputs and reads the outputs, as a user would.
 """
 
 import json

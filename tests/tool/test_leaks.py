@@ -6,8 +6,8 @@ from pathlib import Path
 
 from support import ToolCase, encode, write_wav
 
-# GLib's outgrown tables of quarks, a factory that GStreamer 1.22 loses, and the font cache.
-NOT_OURS = ["call_init", "g_intern_", "g_quark_from_", "gst_update_registry", "libfontconfig"]
+# GLib's outgrown tables of quarks, and the font cache.
+NOT_OURS = ["call_init", "g_intern_", "g_quark_from_", "libfontconfig"]
 
 
 class Leaks(ToolCase):
@@ -21,7 +21,11 @@ class Leaks(ToolCase):
         Path("text.wav").write_text("These are my notes.\n" * 50)
         good = ["in.wav", encode("b.flac"), encode("c.ogg"), encode("d.mkv", "-c:a", "flac")]
         bad = ["missing.wav", "text.wav", write_wav("zeros.wav", bytes(800))]
-        self.nsr("list", *good)  # Scanning would load every plugin into the process.
+        Path("corpus").mkdir()
+        write_wav("corpus/a.wav")
+        Path("corpus/a.txt").write_text("What was said.\n")
+        Path("names").write_text("corpus\r\nin.wav\r\n", "utf-16")
+        resume = ["--files-from=names", "-o", "tree", "--manifest=m.jsonl", "--skip-existing"]
         for status, *args in [
             (0, "--help"),
             (2, "list", "--threshold=loud", "in.wav"),
@@ -30,6 +34,10 @@ class Leaks(ToolCase):
             (1, "trim", "--pad-after=1", "-o", "trimmed", *good, *bad),
             (1, "split", "--format=opus", "-o", "pieces", *good, *bad),
             (1, "squash", "--format=flac", "-o", "pieces", write_wav("wide.wav", channels=9), *bad),
+            *((0, "list", f"--format={name}", "in.wav") for name in ["ffmpeg", "mlt", "edl"]),
+            (1, "squash", *resume, *bad),
+            (0, "split", *resume),
+            (2, "trim", *resume[:-1]),
             (1, "plot", "-o", "pictures", *good, *bad),
         ]:
             with self.subTest(args):

@@ -5,11 +5,13 @@ import csv
 import io
 import os
 import pty
+import re
 import struct
 import subprocess
+import time
 from pathlib import Path
 
-from support import BURSTS, DEFAULT_REGIONS, EXACT, FRAMES, ToolCase, samples, wav_header, write_wav
+from support import BURSTS, DEFAULT_REGIONS, EXACT, FRAMES, ToolCase, probe, samples, wav_header, write_wav
 
 NAMES = [
     "a b.wav",
@@ -41,8 +43,10 @@ class Formats(ToolCase):
     def test_jsonl_has_the_fields_of_the_message(self):
         times = dict.fromkeys(["start", "output-start", "running-time"], 2_250_000_000)
         frames = {"start-frame": 36000, "end-frame": 48000}
+        row = self.rows(*EXACT, "in.wav")[1]
+        self.assertTrue(-10 < row.pop("peak-db") < -6)
         self.assertEqual(
-            self.rows(*EXACT, "in.wav")[1],
+            row,
             {"file": "in.wav", "index": 1, "end": 3_000_000_000} | times | frames,
         )
 
@@ -95,9 +99,9 @@ class Options(ToolCase):
         self.assertRegex(self.nsr("--help").out, r"--min-silence=TIME .*\[500ms\]")
 
     def test_times(self):
-        for time in ["0.3", ".3s", "300ms", "300 ms", "300000us", "0.005min"]:
-            with self.subTest(time):
-                regions = self.regions(*EXACT, "--pad-before", time, "in.wav")
+        for text in ["0.3", ".3s", "300ms", "300 ms", "300000us", "0.005min", "0:00.3"]:
+            with self.subTest(text):
+                regions = self.regions(*EXACT, "--pad-before", text, "in.wav")
                 self.assertEqual(regions[0][0], 8000 - 4800)
 
     def test_negative_values(self):
@@ -123,6 +127,16 @@ class Options(ToolCase):
             ("--backend=gpu", r"auto\|cpu\|hip"),
             ("--format=xml", "jsonl"),
             ("--jobs=0", "at least 1"),
+            ("--track=0", "at least 1"),
+            ("--channels=two", "whole"),
+            ("--rate=16x", "16000"),
+            ("--bitrate=-1", "128k"),
+            ("--from=1:75", "1:30"),
+            ("--shard=0/4", "from 1"),
+            ("--shard=5/4", "from 1"),
+            ("--shard=4", "K/N"),
+            ("--channel=-2", "from -1"),
+            ("--highpass=100dB", "a number"),
         ]:
             with self.subTest(option):
                 name = option.split("=")[0]
@@ -134,7 +148,23 @@ class Options(ToolCase):
         self.assert_fails("needs -o", "trim", "in.wav", status=2)
         self.assert_fails("is a switch", "list", "--auto-threshold=false", "in.wav", status=2)
         self.assert_fails("only once", "list", "-", "-", status=2)
-        self.assert_fails(r"\.wav, \.flac, \.opus", "trim", "in.wav", "-o", "out.mp3", status=2)
+        self.assert_fails(r"\.wav, \.flac, \.opus", "trim", "in.wav", "-o", "out.xyz", status=2)
+        self.assert_fails("list takes no --rate", "list", "--rate=8000", "in.wav", status=2)
+        self.assert_fails("for plot", "trim", "--to=1", "in.wav", "-o", "out.wav", status=2)
+        self.assert_fails("later", "plot", "--from=2", "--to=1", "in.wav", "-o", "a.png", status=2)
+
+    def test_spellings_of_a_rate(self):
+        for rate in ["22050", "22.05k", "22.05 kHz", "22050Hz", "22.05"]:
+            with self.subTest(rate):
+                self.nsr("trim", "in.wav", "-fo", "out.wav", "--rate", rate, "--channels=2")
+                found = probe("out.wav")
+                self.assertEqual((found["sample_rate"], found["channels"]), ("22050", 2))
+
+    def test_properties_that_shape_pieces(self):
+        self.assertEqual(self.regions(*EXACT, "--min-region=1", "in.wav"), [(8000, 48000)])
+        self.assertEqual(self.regions(*EXACT, "--stop-after=1", "in.wav"), BURSTS[:1])
+        first, second = self.regions("--keep-apart", "--pad-before=9", "--pad-after=9", "in.wav")
+        self.assertEqual((first[0], first[1], second[1]), (0, second[0], FRAMES))
 
 
 def write_over_noise(path, amplitude):
@@ -174,10 +204,28 @@ class Reports(ToolCase):
             tool.stdin.write(wav_header(8 * FRAMES) + samples())
             tool.stdin.flush()
             shown = b""
-            while b"file 1 of 1: 4 s" not in shown:
+            while not re.search(rb"standard input, file 1 of 1: \d s", shown):
                 shown += os.read(screen, 100)
             tool.communicate()
         self.assertEqual(tool.returncode, 0)
+
+    def test_progress_names_the_file_and_the_time_left(self):
+        screen, terminal = pty.openpty()
+        self.addCleanup(os.close, screen)
+        self.addCleanup(os.close, terminal)
+        name = write_wav("long" * 40 + ".wav")
+        os.mkfifo("pipe")
+        command = ["gst-nsr", "list", "--jobs=1", "pipe", name]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal) as tool:
+            with Path("pipe").open("wb") as pipe:
+                pipe.write(Path("in.wav").read_bytes())
+                time.sleep(0.7)  # Progress is not shown in the first half second.
+            tool.communicate()
+        os.write(terminal, b"end")
+        shown = b""
+        while not shown.endswith(b"end"):
+            shown += os.read(screen, 1000)
+        self.assertRegex(shown, rb"[ong]\.wav, file 2 of 2.* \(\d+%\), \d:\d\d:\d\d left")
 
     def test_full_standard_output_is_an_error(self):
         with Path("/dev/full").open("wb") as full:

@@ -8,7 +8,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from support import ToolCase, encode, files, samples, wav_header, write_wav
+from support import BURSTS, ToolCase, encode, files, samples, wav_header, write_wav
 
 
 def limit_file_size():
@@ -56,13 +56,17 @@ class Safety(ToolCase):
         self.assertIn("out-002.wav", self.nsr("split", "in.wav", "-o", "out.wav").err)
 
     def test_clashing_names_are_refused(self):
-        self.assert_fails("clash", "trim", "in.wav", encode("in.mp3"), "-o", "out", status=2)
+        self.assert_fails("clash", "trim", "in.wav", encode("in.mkv"), "-o", "out", status=2)
         self.assert_fails("names a folder", "trim", "in.wav", "b.wav", "-o", "out.wav", status=2)
 
     def test_places_that_cannot_be_written(self):
         os.mkfifo("pipe.wav")
         self.assert_fails("not a regular file", "trim", "in.wav", "-fo", "pipe.wav")
-        self.assert_fails("no/out.wav: No such file", "trim", "in.wav", "-o", "no/out.wav")
+        self.assert_fails("Not a directory", "trim", "in.wav", "-o", "in.wav/out.wav")
+
+    def test_missing_folders_are_made(self):
+        self.nsr("trim", "in.wav", "-o", "new/er/out.wav")
+        self.assertEqual(files(), ["in.wav", "new/er/out.wav"])
 
     def test_silence_writes_nothing(self):
         write_wav("zeros.wav", bytes(32000))
@@ -70,7 +74,6 @@ class Safety(ToolCase):
             self.assert_fails("no sound", command, "zeros.wav", "-o", "out.wav")
 
     def test_full_disk_keeps_the_old_file(self):
-        self.nsr("list", "in.wav")  # GStreamer writes its registry before the limit.
         for output in ["out.wav", "out.flac", "out.opus", "out.png", "out.svg"]:
             with self.subTest(output):
                 Path(output).write_text("old")
@@ -78,14 +81,16 @@ class Safety(ToolCase):
                 self.assert_fails(f"{output}: .*too large", *args, preexec_fn=limit_file_size)
                 self.assertEqual(Path(output).read_text(), "old")
 
-    def test_signals_leave_nothing(self):
+    def test_signals_keep_only_finished_pieces(self):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         for number in [signal.SIGINT, signal.SIGTERM]:
-            command = ["gst-nsr", "split", "-", "-o", "out.wav"]
-            with self.subTest(number), subprocess.Popen(command, stdin=subprocess.PIPE) as tool:
-                tool.stdin.write(wav_header(1 << 30) + samples())
+            command = ["gst-nsr", "split", "-", "-fo", "out.wav"]
+            with self.subTest(number), subprocess.Popen(command, **pipes) as tool:
+                tool.stdin.write(wav_header(1 << 30) + samples()[: 2 * BURSTS[1][1]])
                 tool.stdin.flush()
+                self.assertRegex(tool.stdout.readline(), rb"out-000.wav: 0.28 to 1.27 s")
                 while len(files()) < 3 and tool.poll() is None:
                     time.sleep(0.01)
                 tool.send_signal(number)
                 self.assertEqual(tool.wait(), -number)
-                self.assertEqual(files(), ["in.wav"])
+                self.assertEqual(files(), ["in.wav", "out-000.wav"])

@@ -1,0 +1,205 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Cut lists, rendered by ffmpeg and melt or read as CMX 3600 describes.
+
+Each picture of the test video shows its own number in binary, and each burst of sound is a step to
+a constant level, so a rendering shows exactly what was kept, and when.
+"""
+
+import array
+import math
+import random
+import re
+from fractions import Fraction
+from pathlib import Path
+from xml.etree import ElementTree
+
+from support import BURSTS, EXACT, RATE, ToolCase, encode, ffmpeg, write_wav
+
+NTSC = Fraction(30000, 1001)
+WIDTH, HEIGHT, BITS = 64, 16, 16
+LOUD = 8000
+SETTINGS = [*EXACT, "--min-silence=0", "--threshold=-20"]
+LOSSLESS = ["-c:v", "ffv1", "-c:a", "pcm_s16le"]
+TIMECODE = r"(\d\d:[0-5]\d:[0-5]\d[:;]\d\d)"
+EVENT = rf"(\d{{3,}})  AX {{7}}(B {{4}}|AA/V |A {{4}}|AA {{3}}) C {{8}}{' '.join([TIMECODE] * 4)}"
+
+
+def seeded_bursts(count, rate):
+    generator = random.Random(count)
+    bursts, end = [], 0
+    for _ in range(count):
+        start = end + generator.randrange(rate * 9 // 100, rate * 12 // 100)
+        end = start + generator.randrange(rate * 3 // 100, rate * 6 // 100)
+        bursts.append((start, end))
+    return bursts
+
+
+def make_video(path, bursts, fps, rate, *options, before_sound=(), before_picture=()):
+    sound = array.array("h", bytes(2 * (bursts[-1][1] + rate // 2)))
+    for start, end in bursts:
+        sound[start:end] = array.array("h", [LOUD]) * (end - start)
+    Path("sound.raw").write_bytes(sound)
+    pictures = b"".join(
+        b"".join((b"\xff" if n >> bit & 1 else b"\0") * (WIDTH // BITS) for bit in range(BITS))
+        * HEIGHT
+        for n in range(math.ceil(len(sound) * fps / rate))
+    )
+    ffmpeg(
+        *before_picture,
+        *["-f", "rawvideo", "-pix_fmt", "gray", "-s", f"{WIDTH}x{HEIGHT}", "-r", str(fps)],
+        *["-i", "-", *before_sound, "-f", "s16le", "-ar", str(rate), "-i", "sound.raw"],
+        *["-pix_fmt", "yuv420p", *LOSSLESS, *options, f"file:{path}"],
+        data=pictures,
+    )
+    return path
+
+
+def frame_numbers(path):
+    data = ffmpeg("-i", path, "-vsync", "passthrough", "-f", "rawvideo", "-pix_fmt", "gray", "-")
+    cell = WIDTH // BITS
+    return [
+        sum((data[start + bit * cell + cell // 2] > 128) << bit for bit in range(BITS))
+        for start in range(0, len(data), WIDTH * HEIGHT)
+    ]
+
+
+def heard_bursts(path):
+    sound = array.array("h", ffmpeg("-i", path, "-ac", "1", "-f", "s16le", "-"))
+    loud = bytes(sample > LOUD // 3 for sample in sound)
+    return [match.span() for match in re.finditer(b"\1+", loud)]
+
+
+def outward(bursts, fps, rate, shift=0):
+    """The clips, as first frames and ends. The sound starts `shift` seconds after the picture."""
+    return [
+        (
+            math.floor((Fraction(start, rate) + shift) * fps),
+            math.ceil((Fraction(end, rate) + shift) * fps),
+        )
+        for start, end in bursts
+    ]
+
+
+def count_frames(timecode, fps):
+    """Drop-frame counting skips two numbers a minute, but for every tenth minute."""
+    hours, minutes, seconds, frames = map(int, re.split("[:;]", timecode))
+    minutes += 60 * hours
+    dropped = 2 * (minutes - minutes // 10) if ";" in timecode else 0
+    return (60 * minutes + seconds) * round(fps) + frames - dropped
+
+
+class EditorCase(ToolCase):
+    def cut_list(self, form, source, *args):
+        Path(f"cut.{form}").write_bytes(
+            self.nsr("list", f"--format={form}", *SETTINGS, *args, source).stdout
+        )
+        return Path(f"cut.{form}")
+
+    def render_with_ffmpeg(self, source, *args):
+        graph = self.cut_list("ffmpeg", source, *args).read_text()
+        ffmpeg("-i", source, "-filter_complex", graph, *LOSSLESS, "cut.nut")
+        return "cut.nut"
+
+    def render_with_melt(self, source, rate):
+        settings = ["vcodec=ffv1", "acodec=pcm_s16le", f"frequency={rate}", "channels=1"]
+        timeline = self.cut_list("mlt", source)
+        self.execute("melt", "-quiet", timeline, "-consumer", "avformat:cut.nut", *settings)
+        return "cut.nut"
+
+    def assert_rendered(self, path, bursts, fps, rate, shift=0, within=0.003):
+        clips = outward(bursts, fps, rate, shift)
+        self.assertEqual(frame_numbers(path), [max(n, 0) for clip in clips for n in range(*clip)])
+        heard = heard_bursts(path)
+        self.assertEqual([end - start for start, end in heard], [b - a for a, b in bursts])
+        position = 0
+        for (start, _), (source_start, _), (first, end) in zip(heard, bursts, clips, strict=True):
+            expected = source_start / rate + shift + (position - first) / fps
+            self.assertAlmostEqual(start / rate, expected, delta=within)
+            position += end - first
+
+
+class Rendering(EditorCase):
+    def test_500_cuts(self):
+        bursts = seeded_bursts(501, 48000)
+        make_video("talk.nut", bursts, NTSC, 48000)
+        self.assert_rendered(self.render_with_ffmpeg("talk.nut"), bursts, NTSC, 48000)
+        self.assert_rendered(self.render_with_melt("talk.nut", 48000), bursts, NTSC, 48000)
+
+    def test_other_rates(self):
+        for fps, rate in [(Fraction(25), 44100), (Fraction(24000, 1001), 22050), (2 * NTSC, 8000)]:
+            with self.subTest(fps=fps, rate=rate):
+                bursts = seeded_bursts(20, rate)
+                make_video("talk.nut", bursts, fps, rate)
+                self.assert_rendered(self.render_with_ffmpeg("talk.nut"), bursts, fps, rate)
+
+    def test_streams_that_start_apart(self):
+        bursts = seeded_bursts(8, RATE)
+        delay = ["-itsoffset", "0.4"]
+        for shift, options in [(2, {"before_sound": delay}), (-2, {"before_picture": delay})]:
+            with self.subTest(shift):
+                make_video("talk.mkv", bursts, 25, RATE, "-vsync", "passthrough", **options)
+                rendered = self.render_with_ffmpeg("talk.mkv")
+                self.assert_rendered(rendered, bursts, 25, RATE, Fraction(shift, 5))
+
+    def test_chosen_track_without_a_picture(self):
+        write_wav("zeros.wav", bytes(8000))
+        ffmpeg("-i", "zeros.wav", "-i", "in.wav", "-map", "0", "-map", "1", *LOSSLESS, "two.nut")
+        sound = ffmpeg("-i", self.render_with_ffmpeg("two.nut", "--track=2"), "-f", "s16le", "-")
+        self.assertEqual(len(sound) // 2, sum(-(a - b) + (a - b) % 16 for a, b in BURSTS))
+
+    def test_name_stays_text_in_xml(self):
+        bursts = seeded_bursts(2, RATE)
+        name = make_video("a <b> & 'c' \"d\" 100% é.nut", bursts, 25, RATE)
+        self.assert_rendered(self.render_with_melt(name, RATE), bursts, 25, RATE)
+        resource = ElementTree.parse("cut.mlt").find("producer/property[@name='resource']")
+        self.assertEqual(resource.text, str(Path(name).resolve()))
+
+    def test_refusals(self):
+        self.assert_fails("one input", "list", "--format=edl", "in.wav", "in.wav", status=2)
+        self.assert_fails("must be a file", "list", "--format=mlt", "-", status=2)
+        self.assert_fails("XML cannot hold", "list", "--format=mlt", write_wav("a\x01.wav"))
+        silent = self.nsr("list", "--format=ffmpeg", write_wav("0.wav", bytes(8000)), status=1)
+        self.assertEqual(silent.out, "")
+
+
+class DecisionLists(EditorCase):
+    def read_clips(self, source, fps, start="00:00:00:00"):
+        """Checks the list's form, and that its timeline has no gaps."""
+        header, *events = self.cut_list("edl", source).read_text().split("\n\n")
+        self.assertEqual(header, f"TITLE: {source}\nFCM: {'' if ';' in start else 'NON-'}DROP FRAME")
+        clips, position = [], 0
+        for number, event in enumerate(events, 1):
+            line, comment = event.splitlines()
+            self.assertEqual(comment, f"* FROM CLIP NAME: {source}")
+            fields = re.fullmatch(EVENT, line).groups()
+            first, end, record_first, record_end = (count_frames(t, fps) for t in fields[2:])
+            self.assertEqual((int(fields[0]), record_first), (number, position))
+            self.assertEqual(record_end - record_first, end - first)
+            clips.append((first - count_frames(start, fps), end - count_frames(start, fps)))
+            position = record_end
+        return clips
+
+    def test_source_timecodes(self):
+        bursts = seeded_bursts(30, RATE)
+        for fps, start in [(25, "10:00:00:00"), (NTSC, "00:59:58:00"), (NTSC, "01:00:58;00")]:
+            with self.subTest(start):
+                make_video("talk.mov", bursts, fps, RATE, "-c:v", "mpeg4", "-timecode", start)
+                self.assertEqual(self.read_clips("talk.mov", fps, start), outward(bursts, fps, RATE))
+
+    def test_regions_on_frames_gain_none_and_those_in_one_frame_join(self):
+        make_video("talk.nut", [(1600, 3200), (8000, 8100), (8200, 9700)], 30, 48000)
+        self.assertEqual(self.read_clips("talk.nut", 30), [(1, 2), (5, 7)])
+
+    def test_last_clip_ends_with_the_picture(self):
+        picture = ["-f", "lavfi", "-i", "color=s=16x16:r=25:d=1", "-c:v", "mpeg4"]
+        ffmpeg("-f", "lavfi", "-i", "aevalsrc=0.5:d=1.02", *picture, "-c:a", "pcm_s16le", "a.mov")
+        self.assertEqual(self.read_clips("a.mov", 25), [(0, 25)])
+
+    def test_without_a_picture(self):
+        self.assertEqual(self.read_clips(encode("a.flac"), 25), outward(BURSTS, 25, RATE))
+
+    def test_more_events_than_the_format_allows(self):
+        write_wav("many.wav", (b"\0\x40" * 100 + bytes(2 * 1180)) * 1000)
+        result = self.nsr("list", "--format=edl", *SETTINGS, "many.wav")
+        self.assertIn("\n1000  AX", result.out)
+        self.assertIn("999", result.err)
