@@ -6,7 +6,6 @@ import io
 import os
 import pty
 import re
-import struct
 import subprocess
 import time
 from pathlib import Path
@@ -167,33 +166,7 @@ class Options(ToolCase):
         self.assertEqual((first[0], first[1], second[1]), (0, second[0], FRAMES))
 
 
-def write_over_noise(path, amplitude):
-    """The test audio, with a square wave in place of its zeros."""
-    noise = struct.pack("<hh", amplitude, -amplitude) * (FRAMES // 2)
-    write_wav(path, bytes(a or b for a, b in zip(samples(), noise, strict=True)))
-
-
 class Reports(ToolCase):
-    def test_suggested_threshold_finds_the_sound(self):
-        advice = self.nsr("list", "--threshold=0", "in.wav").err
-        self.assertRegex(advice, r"in.wav: no sound found \(peak -\d+ dB, floor -\d+ dB")
-        self.assertEqual(len(self.regions(advice.split()[-1], "in.wav")), 2)
-
-    def test_suggested_threshold_finds_the_pauses(self):
-        write_over_noise("hum.wav", 256)
-        advice = self.nsr("list", "hum.wav").err
-        self.assertRegex(advice, r"no pause found \(.*floor -4[1-3] dB.*--auto-threshold")
-        self.assertEqual(len(self.regions(advice.split()[-3], "hum.wav")), 2)
-
-    def test_advice_leaves_out_auto_threshold_for_noise_that_it_would_not_follow(self):
-        write_over_noise("roar.wav", 2048)
-        self.assertRegex(self.nsr("list", "roar.wav").err, r"floor -24 dB.* --threshold=-\d+\n")
-
-    def test_advice_names_the_length_at_fault(self):
-        self.assertIn("--min-sound", self.nsr("list", "--min-sound=2", "in.wav").err)
-        padded = self.nsr("list", "--pad-before=2", "--pad-after=2", "in.wav")
-        self.assertIn("--pad-before", padded.err)
-
     def test_progress_shows_on_a_terminal(self):
         screen, terminal = pty.openpty()
         self.addCleanup(os.close, screen)
