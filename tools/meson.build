@@ -3,8 +3,8 @@ subdir('media')
 subdir('plot')
 
 cli_sources = files(
-  'cli/console.c', 'cli/cut-command.c', 'cli/job-input.c', 'cli/main.c', 'cli/options.c',
-  'cli/plot-command.c', 'cli/property-options.c', 'cli/times.c')
+  'cli/console.c', 'cli/cut-command.c', 'cli/job.c', 'cli/json-line.c', 'cli/main.c',
+  'cli/options.c', 'cli/plot-command.c', 'cli/property-options.c', 'cli/times.c')
 corpus_sources = files(
   'corpus/manifest.c', 'corpus/name-list.c', 'corpus/plan.c', 'corpus/resume.c',
   'corpus/shared-log.c', 'corpus/walk.c')

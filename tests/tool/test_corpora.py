@@ -77,6 +77,11 @@ class Folders(ToolCase):
     def test_only_audio_is_read(self):
         for name in ["001.txt", "001.json", "README", "001.lab", "._001.wav"]:
             Path("corpus/b", name).write_text('{"text": "What was said."}\n' * 20)
+        words = {"id": 1, "text": "Ça été dit. " * 9, "duration": 1.5, "start": 0}
+        for encoding in ["utf-8", "utf-16", "cp1252"]:
+            Path(f"corpus/b/{encoding}.json").write_text(json.dumps(words, ensure_ascii=False), encoding)
+        Path("corpus/b/001.srt").write_text("1\n00:00:00,500 --> 00:00:01,000\nSaid.\n\n")
+        Path("corpus/b/all.m3u").write_text("#EXTM3U\n#EXTINF:4,One\n001.wav\n")
         Path("corpus/b/empty").touch()
         os.mkfifo("corpus/b/pipe.wav")
         ffmpeg("-f", "lavfi", "-i", "color=s=16x16", "-frames:v", "1", "corpus/b/001.png")
@@ -121,7 +126,7 @@ class Folders(ToolCase):
     def test_refusals(self):
         Path("nothing").mkdir()
         self.assert_fails("no audio files in nothing", "trim", "nothing", "-o", "out", status=2)
-        self.assert_fails("no file or folder corpsu", "trim", "corpsu", "-o", "out", status=2)
+        self.assert_fails("no file or folder corpsu", "trim", "corpsu", "-o", "new", status=2)
         self.assert_fails("names a folder", "trim", "corpus", "-o", "out.wav", status=2)
         encode("corpus/b/001.flac")
         self.assert_fails("clash", "trim", "corpus", "-o", "out", "--format=wav", status=2)

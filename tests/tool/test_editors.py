@@ -19,6 +19,8 @@ NTSC = Fraction(30000, 1001)
 WIDTH, HEIGHT, BITS = 64, 16, 16
 LOUD = 8000
 SETTINGS = [*EXACT, "--min-silence=0", "--threshold=-20"]
+# After a seek, MLT's sound can be half a frame out of place.
+MELT_PAD = 0.025
 LOSSLESS = ["-c:v", "ffv1", "-c:a", "pcm_s16le"]
 TIMECODE = r"(\d\d:[0-5]\d:[0-5]\d[:;]\d\d)"
 EVENT = rf"(\d{{3,}})  AX {{7}}(B {{4}}|AA/V |A {{4}}|AA {{3}}) C {{8}}{' '.join([TIMECODE] * 4)}"
@@ -28,7 +30,7 @@ def seeded_bursts(count, rate):
     generator = random.Random(count)
     bursts, end = [], 0
     for _ in range(count):
-        start = end + generator.randrange(rate * 9 // 100, rate * 12 // 100)
+        start = end + generator.randrange(rate * 12 // 100, rate * 15 // 100)
         end = start + generator.randrange(rate * 3 // 100, rate * 6 // 100)
         bursts.append((start, end))
     return bursts
@@ -46,7 +48,7 @@ def make_video(path, bursts, fps, rate, *options, before_sound=(), before_pictur
     )
     ffmpeg(
         *before_picture,
-        *["-f", "rawvideo", "-pix_fmt", "gray", "-s", f"{WIDTH}x{HEIGHT}", "-r", str(fps)],
+        *["-f", "rawvideo", "-pix_fmt", "gray", "-s", f"{WIDTH}x{HEIGHT}", "-framerate", str(fps)],
         *["-i", "-", *before_sound, "-f", "s16le", "-ar", str(rate), "-i", "sound.raw"],
         *["-pix_fmt", "yuv420p", *LOSSLESS, *options, f"file:{path}"],
         data=pictures,
@@ -102,12 +104,17 @@ class EditorCase(ToolCase):
 
     def render_with_melt(self, source, rate):
         settings = ["vcodec=ffv1", "acodec=pcm_s16le", f"frequency={rate}", "channels=1"]
-        timeline = self.cut_list("mlt", source)
-        self.execute("melt", "-quiet", timeline, "-consumer", "avformat:cut.nut", *settings)
-        return "cut.nut"
+        pads = [f"--pad-{side}={MELT_PAD}" for side in ["before", "after"]]
+        timeline = self.cut_list("mlt", source, *pads)
+        self.execute("melt", "-quiet", timeline, "-consumer", "avformat:cut.mkv", *settings)
+        return "cut.mkv"
 
-    def assert_rendered(self, path, bursts, fps, rate, shift=0, within=0.003):
-        clips = outward(bursts, fps, rate, shift)
+    def assert_melted(self, source, bursts, fps, rate):
+        path = self.render_with_melt(source, rate)
+        self.assert_rendered(path, bursts, fps, rate, pad=int(MELT_PAD * rate), within=1 / fps)
+
+    def assert_rendered(self, path, bursts, fps, rate, shift=0, pad=0, within=0.003):
+        clips = outward([(start - pad, end + pad) for start, end in bursts], fps, rate, shift)
         self.assertEqual(frame_numbers(path), [max(n, 0) for clip in clips for n in range(*clip)])
         heard = heard_bursts(path)
         self.assertEqual([end - start for start, end in heard], [b - a for a, b in bursts])
@@ -123,7 +130,7 @@ class Rendering(EditorCase):
         bursts = seeded_bursts(501, 48000)
         make_video("talk.nut", bursts, NTSC, 48000)
         self.assert_rendered(self.render_with_ffmpeg("talk.nut"), bursts, NTSC, 48000)
-        self.assert_rendered(self.render_with_melt("talk.nut", 48000), bursts, NTSC, 48000)
+        self.assert_melted("talk.nut", bursts, NTSC, 48000)
 
     def test_other_rates(self):
         for fps, rate in [(Fraction(25), 44100), (Fraction(24000, 1001), 22050), (2 * NTSC, 8000)]:
@@ -145,12 +152,12 @@ class Rendering(EditorCase):
         write_wav("zeros.wav", bytes(8000))
         ffmpeg("-i", "zeros.wav", "-i", "in.wav", "-map", "0", "-map", "1", *LOSSLESS, "two.nut")
         sound = ffmpeg("-i", self.render_with_ffmpeg("two.nut", "--track=2"), "-f", "s16le", "-")
-        self.assertEqual(len(sound) // 2, sum(-(a - b) + (a - b) % 16 for a, b in BURSTS))
+        self.assertEqual(len(sound) // 2, sum(16 * math.ceil((b - a) / 16) for a, b in BURSTS))
 
     def test_name_stays_text_in_xml(self):
         bursts = seeded_bursts(2, RATE)
         name = make_video("a <b> & 'c' \"d\" 100% é.nut", bursts, 25, RATE)
-        self.assert_rendered(self.render_with_melt(name, RATE), bursts, 25, RATE)
+        self.assert_melted(name, bursts, 25, RATE)
         resource = ElementTree.parse("cut.mlt").find("producer/property[@name='resource']")
         self.assertEqual(resource.text, str(Path(name).resolve()))
 

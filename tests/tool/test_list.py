@@ -21,7 +21,7 @@ NAMES = [
     "-dash.wav",
     "--force",
     "file:in.wav",
-    "back\\slash\ttab\nline\x1b.wav",
+    "back\\slash\ttab\nline\x1b\x1f.wav",
     "=1+1.wav",
     "@SUM(1).wav",
 ]

@@ -7,7 +7,7 @@
 typedef struct {
   const Job *job;
   GArray *regions; /* pairs of times; NULL unless the manifest lists them */
-  GArray *pieces;  /* MediaPiece, not yet in the manifest */
+  GArray *pieces;  /* MediaPiece, not yet in the manifest; their paths are gone */
   guint count;
   GError *manifest_error;
 } Cutting;
@@ -44,7 +44,7 @@ report_files (const Cutting *self, const MediaReport *report)
 {
   const Job *job = self->job;
   const gboolean split = job->options->command->id == COMMAND_SPLIT;
-  g_autofree gchar *first = split ? output_piece_path (job->output, 0) : g_strdup (job->output);
+  g_autofree gchar *first = job_output_path (job, 0);
   g_autofree gchar *name = printable (first);
   g_autofree gchar *others =
       self->count > 1 ? g_strdup_printf (" and %u more", self->count - 1) : g_strdup ("");

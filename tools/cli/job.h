@@ -2,6 +2,7 @@
 /* The work on one input. */
 #pragma once
 
+#include "media/media.h"
 #include "options.h"
 #include "output-set.h"
 
@@ -16,3 +17,19 @@ struct Job {
   Existing existing;
   guint threads; /* its share of the processors */
 };
+
+/* The path of output `index`. Only split has any beyond 0. */
+gchar *job_output_path (const Job *job, guint index);
+
+/* The job's input, with its notes and progress going to the console. `state` is what `region`
+ * gets, and has the job as its first member. */
+MediaInput job_input (const Job **state, void (*region) (gpointer, const GstStructure *));
+
+/* A guint64 field of an nsr-region message. */
+guint64 region_field (const GstStructure *region, const gchar *name);
+
+static inline gdouble
+to_seconds (GstClockTime time)
+{
+  return (gdouble) time / GST_SECOND;
+}

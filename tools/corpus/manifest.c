@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "manifest.h"
 
-#include <json-glib/json-glib.h>
-
-#include "cli/commands.h"
+#include "cli/json-line.h"
 #include "shared-log.h"
 
 #define LINE_START "{\"source\":"
@@ -40,8 +38,7 @@ start_line (const Job *job, const gchar *status)
 static void
 append_line (GString *lines, JsonObject *line)
 {
-  g_autoptr (JsonNode) node = json_node_init_object (json_node_alloc (), line);
-  g_autofree gchar *json = json_to_string (node, FALSE);
+  g_autofree gchar *json = format_json_line (line);
   g_string_append_printf (lines, "%s\n", json);
 }
 
@@ -76,7 +73,8 @@ manifest_add_audio (const Job *job, const MediaPiece *pieces, guint count, const
   g_autoptr (GString) lines = g_string_new (NULL);
   for (const MediaPiece *piece = pieces; piece < pieces + count; piece++) {
     g_autoptr (JsonObject) line = start_line (job, "written");
-    set_name (line, "path", piece->path);
+    g_autofree gchar *path = job_output_path (job, piece->index);
+    set_name (line, "path", path);
     json_object_set_double_member (line, "duration", (gdouble) piece->frames / piece->rate);
     json_object_set_int_member (line, "frames", piece->frames);
     json_object_set_int_member (line, "rate", piece->rate);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "cli/job.h"
-#include "media/media.h"
 
 /* `pieces` are all of the job's outputs, unless its input is a pipe. `regions` holds pairs of
  * times, or is NULL. */

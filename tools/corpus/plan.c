@@ -58,6 +58,14 @@ is_in_shard (const Options *options, const gchar *stem)
   return g_ascii_strtoull (checksum, NULL, 16) % options->shards + 1 == (guint) options->shard;
 }
 
+/* Another shard's temporary file may be gone by the time that it is opened. */
+static gboolean
+turns_out_audio (const WalkEntry *input)
+{
+  return input->size > 0 && media_is_audio (input->path) &&
+         g_file_test (input->path, G_FILE_TEST_EXISTS);
+}
+
 static void
 free_job (gpointer data)
 {
@@ -74,7 +82,7 @@ add_input (Plan *self, const WalkEntry *input, const gchar *name, gboolean may_b
   const Options *options = self->options;
   g_autofree gchar *stem = g_strndup (name, find_extension (name) - name);
   const gboolean in_shard = is_in_shard (options, stem);
-  if (may_be_other && in_shard && !(input->size > 0 && media_is_audio (input->path)))
+  if (may_be_other && in_shard && !turns_out_audio (input))
     return;
   self->inputs++;
   if (options->output && (in_shard || !may_be_other))

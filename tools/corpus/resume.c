@@ -29,18 +29,11 @@ typedef struct {
   gchar *here;        /* the current folder */
 } Resume;
 
-static gchar *
-output_path (const Job *job, guint index)
-{
-  return job->options->command->id == COMMAND_SPLIT ? output_piece_path (job->output, index)
-                                                    : g_strdup (job->output);
-}
-
 /* An empty one is what a power cut can leave. */
 static gboolean
 has_output (const Job *job, guint index)
 {
-  g_autofree gchar *path = output_path (job, index);
+  g_autofree gchar *path = job_output_path (job, index);
   struct stat status;
   return stat (path, &status) == 0 && S_ISREG (status.st_mode) && status.st_size > 0 &&
          !output_sets_protects (path);
@@ -85,7 +78,7 @@ note_line (const Resume *self, const ManifestLine *line, guint job_index)
   history->silent |= line->kind == MANIFEST_LINE_SILENT;
   if (line->kind != MANIFEST_LINE_WRITTEN || line->index != history->written)
     return;
-  g_autofree gchar *path = output_path (self->jobs->pdata[job_index], history->written);
+  g_autofree gchar *path = job_output_path (self->jobs->pdata[job_index], history->written);
   g_autofree gchar *expected = g_canonicalize_filename (path, self->here);
   g_autofree gchar *named = g_canonicalize_filename (line->path, self->here);
   history->written += g_str_equal (named, expected);
@@ -112,7 +105,7 @@ read_entries (const Resume *self, const GString *text, GError **error)
       fail (error, "%s exists, and is no manifest; --force replaces it", options->manifest);
       return NULL;
     }
-    if (line.kind == MANIFEST_LINE_FOREIGN || line.kind == MANIFEST_LINE_TORN)
+    if (line.kind == MANIFEST_LINE_FOREIGN || line.kind == MANIFEST_LINE_TORN || !end)
       continue;
 
     g_autofree gchar *source = g_canonicalize_filename (line.source, self->here);

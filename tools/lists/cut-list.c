@@ -3,7 +3,6 @@
 
 #include <libavutil/mathematics.h>
 
-#include "cli/commands.h"
 #include "cli/console.h"
 #include "error.h"
 

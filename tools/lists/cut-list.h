@@ -3,7 +3,6 @@
 #pragma once
 
 #include "cli/job.h"
-#include "media/media.h"
 
 /* What one region keeps, or several that share a video frame. The ends are exclusive. */
 typedef struct {

@@ -5,7 +5,6 @@
  * number of cuts. Sound can be selected only in whole blocks, which are made about 1 ms long. */
 #include <libavutil/mathematics.h>
 
-#include "cli/commands.h"
 #include "cli/console.h"
 #include "cut-list.h"
 

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* gst-nsr list */
-#include <json-glib/json-glib.h>
-
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/json-line.h"
 #include "cut-list.h"
 
 typedef struct {
@@ -43,8 +42,7 @@ print_json (gpointer data, const GstStructure *region)
     else
       json_object_set_int_member (object, field, region_field (region, field));
   }
-  g_autoptr (JsonNode) node = json_node_init_object (json_node_alloc (), object);
-  g_autofree gchar *json = json_to_string (node, FALSE);
+  g_autofree gchar *json = format_json_line (object);
   console_print (job, "%s", json);
 }
 

@@ -1,7 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What every command does to read its input. */
-#include "commands.h"
+#include "job.h"
+
 #include "console.h"
+
+gchar *
+job_output_path (const Job *job, guint index)
+{
+  return job->options->command->id == COMMAND_SPLIT ? output_piece_path (job->output, index)
+                                                    : g_strdup (job->output);
+}
 
 static void
 print_note (gpointer state, const gchar *text)
