@@ -46,29 +46,39 @@ span_between (guint64 first_hit, guint64 last_hit, guint64 window)
   return (NsrSpan){begin, last_hit + 1 - begin};
 }
 
+/* Whether a frame is a hit at a limit that may be higher than the one it was found at. */
+static gboolean
+is_hit (NsrScan *scan, guint64 frame, gdouble limit)
+{
+  return nsr_scan_last_hit (scan, frame, frame + 1, limit) == frame;
+}
+
+/* Bounds on the peak often give the same ends as the peak itself, which costs more. So they are
+ * narrowed only until they do. */
 static NsrSpan
 span_below_peak (NsrScan *scan, guint64 frames, gdouble ratio, guint64 window)
 {
-  gdouble at_least, at_most, low, high;
-  guint64 first, last;
+  guint64 first = 0, last = frames - 1;
+  gdouble at_least, at_most;
 
   nsr_scan_measure (scan, frames);
   nsr_scan_bound_peak (scan, &at_least, &at_most);
-  low = NSR_LIMIT (at_least * ratio, window);
-  high = NSR_LIMIT (at_most * ratio, window);
-  first = nsr_scan_first_hit (scan, 0, frames, low);
-  if (first == NSR_NO_HIT)
-    return span_between (first, first, window);
+  for (guint round = 0; round < 3; round++) {
+    const gdouble low = NSR_LIMIT (at_least * ratio, window),
+                  high = NSR_LIMIT (at_most * ratio, window);
 
-  /* Where sound starts and stops abruptly, the bounds on the peak give the same answer. */
-  gboolean first_is_sure = nsr_scan_first_hit (scan, first, first + 1, high) == first;
-  last = nsr_scan_last_hit (scan, first, frames, low);
-  if (!first_is_sure || nsr_scan_last_hit (scan, last, last + 1, high) != last) {
-    const gdouble threshold = nsr_scan_peak (scan, 0) * ratio;
-    const gdouble limit = NSR_LIMIT (threshold, window);
+    first = nsr_scan_first_hit (scan, first, last + 1, low);
+    if (first == NSR_NO_HIT)
+      break;
+    const gboolean first_is_sure = is_hit (scan, first, high);
 
-    last = nsr_scan_last_hit (scan, first, last + 1, limit);
-    first = last == NSR_NO_HIT ? last : nsr_scan_first_hit (scan, first, last + 1, limit);
+    last = nsr_scan_last_hit (scan, first, last + 1, low);
+    if (first_is_sure && is_hit (scan, last, high))
+      break;
+    if (round == 0)
+      nsr_scan_narrow_peak (scan, &at_least, &at_most);
+    else
+      at_least = at_most = nsr_scan_peak (scan, 0);
   }
   return span_between (first, last, window);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "nsr/cpu/kernels.h"
 
-#include "nsr/cpu/simd.h"
+#include "nsr/cpu/floats.h"
 
 /* Samples summed side by side: enough independent sums to hide the latency of an addition. */
 #define TILE 16
@@ -276,48 +276,41 @@ highest_lane (Doubles values)
   return highest;
 }
 
-/* As run_sums() forwards, where the lanes hold `channels` channels in turn. */
-NSR_INLINE Doubles
-run_channel_sums (RunningSums *running, Doubles values, guint channels)
-{
-  for (guint bit = channels - 1; bit < LANE_BITS; bit++) {
-    const Doubles previous = running->previous[bit];
-
-    running->previous[bit] = values;
-    values += lanes_from (previous, values, LANES - (1U << bit));
-  }
-  return running->sums += values;
-}
-
 NSR_INLINE void
 glide (NsrFormat format, const guint8 *entering, const guint8 *leaving, gsize frames,
        guint channels, NsrGlide *glides)
 {
   const gsize size = nsr_sample_size (format), count = frames * channels;
   const gdouble scale = nsr_square_scale (format);
-  RunningSums change = {0};
-  Doubles most = change.sums - INFINITY;
-  gdouble changes[2], highest[2];
+  Floats change = {0}, most = change - INFINITY, previous[FLOAT_BITS] = {0};
   gsize at = 0;
 
-  for (; at + LANES <= count; at += LANES) {
-    const Doubles in = load_samples (format, entering + at * size);
-    const Doubles out = load_samples (format, leaving + at * size);
+  /* As run_sums(), with the channels in turn in the lanes. */
+  for (; at + FLOATS <= count; at += FLOATS) {
+    const Floats in = load_float_samples (format, entering + at * size);
+    const Floats out = load_float_samples (format, leaving + at * size);
+    Floats sums = in * in - out * out;
 
-    most = max_doubles (run_channel_sums (&change, in * in - out * out, channels), most);
-  }
-  for (guint c = 0; c < channels; c++) {
-    changes[c] = change.sums[LANES - channels + c];
-    highest[c] = most[c];
-    for (guint lane = c + channels; lane < LANES; lane += channels)
-      highest[c] = MAX (highest[c], most[lane]);
-    for (gsize i = at + c; G_UNLIKELY (i < count); i += channels) {
-      changes[c] +=
-          square_sample (format, entering + i * size) - square_sample (format, leaving + i * size);
-      highest[c] = MAX (highest[c], changes[c]);
+    for (guint bit = channels - 1; bit < FLOAT_BITS; bit++) {
+      const Floats before = previous[bit];
+
+      previous[bit] = sums;
+      sums += floats_from (before, sums, FLOATS - (1U << bit));
     }
-    glides[c].highest = MAX (glides[c].highest, glides[c].energy + highest[c] * scale);
-    glides[c].energy += changes[c] * scale;
+    most = max_floats (change += sums, most);
+  }
+  for (guint bit = channels - 1; bit < FLOAT_BITS; bit++)
+    most = max_floats (most, floats_from (most, most, FLOATS - (1U << bit)));
+  for (guint c = 0; c < channels; c++) {
+    gdouble last = change[FLOATS - channels + c], highest = most[c];
+
+    for (gsize i = at + c; G_UNLIKELY (i < count); i += channels) {
+      last +=
+          square_sample (format, entering + i * size) - square_sample (format, leaving + i * size);
+      highest = MAX (highest, last);
+    }
+    glides[c].highest = MAX (glides[c].highest, glides[c].energy + highest * scale);
+    glides[c].energy += last * scale;
   }
 }
 

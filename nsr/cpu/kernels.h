@@ -17,9 +17,12 @@
 typedef void (*NsrBlockEnergies) (const guint8 *data, gsize blocks, gsize frames, guint channels,
                                   gdouble *energies);
 
-/* Windows that move on frame by frame, by adding the square that enters and subtracting the one
- * that leaves. That is quick, but rounds in proportion to the highest of them, and never recovers
- * from a sample that is not finite: `energy` then is not finite either. */
+/* A window that moves on frame by frame, by adding the square that enters and subtracting the one
+ * that leaves. That is quick but rough: over a block, the error is up to NSR_GLIDE_ERROR of the
+ * squares that entered and left, and NSR_GLIDE_FLOOR. After a sample that is huge or not finite,
+ * `energy` is not finite. */
+#define NSR_GLIDE_ERROR 1e-5
+#define NSR_GLIDE_FLOOR 1e-35
 typedef struct {
   gdouble energy, highest;
 } NsrGlide;

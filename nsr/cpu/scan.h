@@ -2,7 +2,7 @@
 /* Finds hits and peaks on the CPU without a level for every frame.
  *
  * A pass reduces each block of frames to its energy. Sums of these bound every window that ends in
- * a block. Where the bounds leave the answer open, a glide over the block tells its highest window,
+ * a block. Where the bounds leave the answer open, a glide over the block narrows them,
  * and only a block that holds a hit gets a level for each frame. In those levels nothing is
  * subtracted, so a loud or infinite sample touches only the windows that hold it.
  *
@@ -74,6 +74,8 @@ guint64 nsr_scan_last_hit (NsrScan *scan, guint64 from, guint64 to, gdouble limi
 
 /* Bounds on nsr_scan_peak() that cost no work for each frame. */
 void nsr_scan_bound_peak (const NsrScan *scan, gdouble *at_least, gdouble *at_most);
+/* Brings such bounds within about 1e-5 of each other, at a fraction of the cost of the peak. */
+void nsr_scan_narrow_peak (NsrScan *scan, gdouble *at_least, gdouble *at_most);
 /* The highest finite energy of a window, or `at_least` if that is higher. */
 gdouble nsr_scan_peak (NsrScan *scan, gdouble at_least);
 

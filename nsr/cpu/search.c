@@ -2,10 +2,6 @@
 /* The questions asked of a pass: hits and the peak. */
 #include "nsr/cpu/scan.h"
 
-/* A glide rounds to some 1e-14 of the highest window on its way, the one before it included. */
-#define MOST_GLIDE_FALL 100
-#define GLIDE_ERROR 1e-11
-
 static guint64
 block_start (const NsrScan *scan, guint64 block)
 {
@@ -18,7 +14,7 @@ block_end (const NsrScan *scan, guint64 block)
   return MIN (block_start (scan, block + 1), scan->end);
 }
 
-static const NsrBounds *
+static NsrBounds *
 block_bounds (const NsrScan *scan, guint64 block)
 {
   return &scan->bounds[block - scan->first_block];
@@ -43,33 +39,55 @@ slide_channel (NsrScan *scan, guint64 block, guint channel, gdouble core)
   return scan->kernels->slide_long (leaving, n_leaving, core, entering, scan->block, scan->exact);
 }
 
-/* A second, much finer bound: the highest energy of a window that ends in `block`, within
- * GLIDE_ERROR of it. Infinity if that cannot be had. */
+/* The second level of bounds: lowers the block's upper one to just above its highest window, and
+ * returns an energy just below that. Where it cannot, it returns 0. */
 static gdouble
-glide_over (const NsrScan *scan, guint64 block)
+narrow (NsrScan *scan, guint64 block)
 {
   const guint channels = scan->samples.channels;
   const guint64 start = block_start (scan, block);
-  const gsize row = (block - scan->first_block) * channels, uneven = scan->window % scan->block;
-  const gdouble *beyond_core = scan->energies + row - ((gsize) scan->core_blocks + 1) * channels;
+  const gsize row = (block - scan->first_block) * channels,
+              uneven = scan->window & (scan->block - 1);
+  NsrBounds *bounds = block_bounds (scan, block);
   NsrGlide glides[NSR_MAX_CHANNELS];
-  gdouble before = 0, highest = 0, last = 0;
+  gdouble passing = 0, highest = 0, last = 0, error;
 
   if (start < scan->first_glide || !nsr_samples_can_glide (&scan->samples))
-    return INFINITY;
+    return 0;
+
   /* The window before the block's first is the core, a whole block, and a part of another. */
+  const gdouble *energies = scan->energies + row;
+  const gdouble *beyond_core = energies - ((gsize) scan->core_blocks + 1) * channels;
+
   for (guint c = 0; c < channels; c++)
-    glides[c] = (NsrGlide){scan->cores[row + c] + beyond_core[c], 0};
+    glides[c] = (NsrGlide){beyond_core[c], 0};
   if (uneven > 0)
     nsr_samples_add_energies (&scan->samples, start - scan->window, uneven, glides);
-  for (guint c = 0; c < channels; c++)
-    before += glides[c].energy;
+  for (guint c = 0; c < channels; c++) {
+    passing += glides[c].energy + energies[c];
+    glides[c].energy += scan->cores[row + c];
+  }
   nsr_samples_glide (&scan->samples, start, block_end (scan, block) - start, scan->window, glides);
   for (guint c = 0; c < channels; c++) {
     highest = MAX (highest, glides[c].highest);
     last += glides[c].energy;
   }
-  return isfinite (last) && before <= highest * MOST_GLIDE_FALL ? highest : INFINITY;
+  if (!isfinite (last))
+    return 0;
+  error = passing * NSR_GLIDE_ERROR + highest * 1e-12 + NSR_GLIDE_FLOOR;
+  bounds->all_at_most = MIN (bounds->all_at_most, highest + error);
+  return highest - error;
+}
+
+/* Whether the bounds, narrowed if need be, let a window of `block` reach `limit`. */
+static inline gboolean
+may_reach (NsrScan *scan, guint64 block, gdouble limit)
+{
+  const NsrBounds *bounds = block_bounds (scan, block);
+
+  if (bounds->all_at_most >= limit && bounds->last_at_least < limit && block != scan->exact_block)
+    narrow (scan, block);
+  return bounds->all_at_most >= limit;
 }
 
 /* Works out `exact` for `block`, and tells whether any of its windows reaches `limit`. */
@@ -81,9 +99,6 @@ examine (NsrScan *scan, guint64 block, gdouble limit)
 
   if (scan->exact_block == block && scan->exact_limit <= limit)
     return scan->exact_highest >= limit;
-  if (block_bounds (scan, block)->last_at_least < limit &&
-      glide_over (scan, block) * (1 + GLIDE_ERROR) < limit)
-    return FALSE;
   scan->exact_block = block;
   scan->exact_limit = limit;
   scan->exact_highest = 0;
@@ -103,7 +118,7 @@ nsr_scan_first_hit (NsrScan *scan, guint64 from, guint64 to, gdouble limit)
   for (guint64 block = from >> scan->block_shift; block_start (scan, block) < to; block++) {
     const guint64 start = block_start (scan, block), end = MIN (to, start + scan->block);
 
-    if (block_bounds (scan, block)->all_at_most < limit || !examine (scan, block, limit))
+    if (!may_reach (scan, block, limit) || !examine (scan, block, limit))
       continue;
     for (guint64 frame = MAX (from, start); frame < end; frame++)
       if (scan->exact[frame - start] >= limit)
@@ -120,7 +135,7 @@ nsr_scan_last_hit (NsrScan *scan, guint64 from, guint64 to, gdouble limit)
     const NsrBounds *bounds = block_bounds (scan, block);
 
     start = block_start (scan, block);
-    if (bounds->all_at_most < limit)
+    if (!may_reach (scan, block, limit))
       continue;
     if (bounds->last_at_least >= limit && end == block_end (scan, block))
       return end - 1;
@@ -149,6 +164,25 @@ nsr_scan_bound_peak (const NsrScan *scan, gdouble *at_least, gdouble *at_most)
   *at_most = upper;
 }
 
+void
+nsr_scan_narrow_peak (NsrScan *scan, gdouble *at_least, gdouble *at_most)
+{
+  gdouble lower = *at_least, upper = lower;
+
+  for (guint64 block = scan->first_block; block_start (scan, block) < scan->end; block++) {
+    const NsrBounds *bounds = block_bounds (scan, block);
+
+    if (bounds->all_at_most > lower) {
+      const gdouble highest = narrow (scan, block);
+
+      lower = MAX (lower, highest);
+      upper = MAX (upper, bounds->all_at_most);
+    }
+  }
+  *at_least = lower;
+  *at_most = upper;
+}
+
 gdouble
 nsr_scan_peak (NsrScan *scan, gdouble at_least)
 {
@@ -156,18 +190,13 @@ nsr_scan_peak (NsrScan *scan, gdouble at_least)
 
   nsr_scan_bound_peak (scan, &peak, &at_most);
   peak = MAX (peak, at_least);
+  if (at_most <= peak)
+    return peak;
+  nsr_scan_narrow_peak (scan, &peak, &at_most);
   for (guint64 block = scan->first_block; block_start (scan, block) < scan->end; block++) {
     const gsize frames = block_end (scan, block) - block_start (scan, block);
 
-    if (block_bounds (scan, block)->all_at_most <= peak)
-      continue;
-    const gdouble highest = glide_over (scan, block);
-
-    if (highest < INFINITY) {
-      peak = MAX (peak, highest);
-      continue;
-    }
-    if (!examine (scan, block, peak))
+    if (block_bounds (scan, block)->all_at_most <= peak || !examine (scan, block, peak))
       continue;
     if (scan->exact_highest < INFINITY) {
       peak = scan->exact_highest;
