@@ -18,10 +18,11 @@ typedef void (*NsrBlockEnergies) (const guint8 *data, gsize blocks, gsize frames
                                   gdouble *energies);
 
 /* A window that moves on frame by frame, by adding the square that enters and subtracting the one
- * that leaves. That is quick but rough: over a block, the error is up to NSR_GLIDE_ERROR of the
- * squares that entered and left, and NSR_GLIDE_FLOOR. After a sample that is huge or not finite,
- * `energy` is not finite. */
-#define NSR_GLIDE_ERROR 1e-5
+ * that leaves. That is quick but rough: over NSR_GLIDE_BLOCKS blocks, the error is up to
+ * NSR_GLIDE_ERROR of the squares that entered and left, and NSR_GLIDE_FLOOR. After a sample that is
+ * huge or not finite, `energy` is not finite. */
+#define NSR_GLIDE_BLOCKS 4
+#define NSR_GLIDE_ERROR 4e-5
 #define NSR_GLIDE_FLOOR 1e-35
 typedef struct {
   gdouble energy, highest;

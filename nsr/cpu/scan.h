@@ -74,7 +74,7 @@ guint64 nsr_scan_last_hit (NsrScan *scan, guint64 from, guint64 to, gdouble limi
 
 /* Bounds on nsr_scan_peak() that cost no work for each frame. */
 void nsr_scan_bound_peak (const NsrScan *scan, gdouble *at_least, gdouble *at_most);
-/* Brings such bounds within about 1e-5 of each other, at a fraction of the cost of the peak. */
+/* Brings such bounds within about 1e-4 of each other, at a fraction of the cost of the peak. */
 void nsr_scan_narrow_peak (NsrScan *scan, gdouble *at_least, gdouble *at_most);
 /* The highest finite energy of a window, or `at_least` if that is higher. */
 gdouble nsr_scan_peak (NsrScan *scan, gdouble at_least);

@@ -39,10 +39,10 @@ slide_channel (NsrScan *scan, guint64 block, guint channel, gdouble core)
   return scan->kernels->slide_long (leaving, n_leaving, core, entering, scan->block, scan->exact);
 }
 
-/* The second level of bounds: lowers the block's upper one to just above its highest window, and
- * returns an energy just below that. Where it cannot, it returns 0. */
+/* The second level of bounds: lowers the upper ones of `count` blocks to just above their highest
+ * window, and returns an energy just below that. Where it cannot, it returns 0. */
 static gdouble
-narrow (NsrScan *scan, guint64 block)
+narrow (NsrScan *scan, guint64 block, guint count)
 {
   const guint channels = scan->samples.channels;
   const guint64 start = block_start (scan, block);
@@ -64,10 +64,13 @@ narrow (NsrScan *scan, guint64 block)
   if (uneven > 0)
     nsr_samples_add_energies (&scan->samples, start - scan->window, uneven, glides);
   for (guint c = 0; c < channels; c++) {
-    passing += glides[c].energy + energies[c];
+    passing += glides[c].energy;
     glides[c].energy += scan->cores[row + c];
   }
-  nsr_samples_glide (&scan->samples, start, block_end (scan, block) - start, scan->window, glides);
+  for (gsize i = 0; i < (gsize) count * channels; i++)
+    passing += energies[i] + (i >= channels ? beyond_core[i] : 0);
+  nsr_samples_glide (&scan->samples, start, block_end (scan, block + count - 1) - start,
+                     scan->window, glides);
   for (guint c = 0; c < channels; c++) {
     highest = MAX (highest, glides[c].highest);
     last += glides[c].energy;
@@ -75,19 +78,43 @@ narrow (NsrScan *scan, guint64 block)
   if (!isfinite (last))
     return 0;
   error = passing * NSR_GLIDE_ERROR + highest * 1e-12 + NSR_GLIDE_FLOOR;
-  bounds->all_at_most = MIN (bounds->all_at_most, highest + error);
+  for (guint i = 0; i < count; i++)
+    bounds[i].all_at_most = MIN (bounds[i].all_at_most, highest + error);
   return highest - error;
 }
 
-/* Whether the bounds, narrowed if need be, let a window of `block` reach `limit`. */
-static inline gboolean
-may_reach (NsrScan *scan, guint64 block, gdouble limit)
+static gboolean
+straddles (const NsrScan *scan, guint64 block, gdouble limit)
 {
-  const NsrBounds *bounds = block_bounds (scan, block);
+  return block_bounds (scan, block)->all_at_most >= limit &&
+         block_bounds (scan, block)->last_at_least < limit;
+}
 
-  if (bounds->all_at_most >= limit && bounds->last_at_least < limit && block != scan->exact_block)
-    narrow (scan, block);
-  return bounds->all_at_most >= limit;
+/* How many blocks in a row, up to those of one glide, straddle `limit` from `block` on. */
+static guint
+count_straddling (const NsrScan *scan, guint64 block, gint direction, gdouble limit)
+{
+  guint count = 1;
+
+  for (block += direction; count < NSR_GLIDE_BLOCKS; block += direction, count++)
+    if (block - scan->first_block > ((scan->end - 1) >> scan->block_shift) - scan->first_block ||
+        !straddles (scan, block, limit))
+      break;
+  return count;
+}
+
+/* Whether the bounds, narrowed if need be, let a window of `block` reach `limit`. The blocks that
+ * the search comes to next are narrowed with it, which costs little more. */
+static inline gboolean
+may_reach (NsrScan *scan, guint64 block, gint direction, gdouble limit)
+{
+  if (straddles (scan, block, limit) && block != scan->exact_block) {
+    const guint count = count_straddling (scan, block, direction, limit);
+
+    if (narrow (scan, direction > 0 ? block : block + 1 - count, count) >= limit && count > 1)
+      narrow (scan, block, 1);
+  }
+  return block_bounds (scan, block)->all_at_most >= limit;
 }
 
 /* Works out `exact` for `block`, and tells whether any of its windows reaches `limit`. */
@@ -118,7 +145,7 @@ nsr_scan_first_hit (NsrScan *scan, guint64 from, guint64 to, gdouble limit)
   for (guint64 block = from >> scan->block_shift; block_start (scan, block) < to; block++) {
     const guint64 start = block_start (scan, block), end = MIN (to, start + scan->block);
 
-    if (!may_reach (scan, block, limit) || !examine (scan, block, limit))
+    if (!may_reach (scan, block, 1, limit) || !examine (scan, block, limit))
       continue;
     for (guint64 frame = MAX (from, start); frame < end; frame++)
       if (scan->exact[frame - start] >= limit)
@@ -135,7 +162,7 @@ nsr_scan_last_hit (NsrScan *scan, guint64 from, guint64 to, gdouble limit)
     const NsrBounds *bounds = block_bounds (scan, block);
 
     start = block_start (scan, block);
-    if (!may_reach (scan, block, limit))
+    if (!may_reach (scan, block, -1, limit))
       continue;
     if (bounds->last_at_least >= limit && end == block_end (scan, block))
       return end - 1;
@@ -169,15 +196,18 @@ nsr_scan_narrow_peak (NsrScan *scan, gdouble *at_least, gdouble *at_most)
 {
   gdouble lower = *at_least, upper = lower;
 
-  for (guint64 block = scan->first_block; block_start (scan, block) < scan->end; block++) {
-    const NsrBounds *bounds = block_bounds (scan, block);
+  for (guint64 block = scan->first_block; block_start (scan, block) < scan->end;) {
+    guint count = 1;
 
-    if (bounds->all_at_most > lower) {
-      const gdouble highest = narrow (scan, block);
+    if (block_bounds (scan, block)->all_at_most > lower) {
+      count = count_straddling (scan, block, 1, lower);
+      const gdouble highest = narrow (scan, block, count);
 
       lower = MAX (lower, highest);
-      upper = MAX (upper, bounds->all_at_most);
+      for (guint i = 0; i < count; i++)
+        upper = MAX (upper, block_bounds (scan, block + i)->all_at_most);
     }
+    block += count;
   }
   *at_least = lower;
   *at_most = upper;
