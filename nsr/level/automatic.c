@@ -8,14 +8,14 @@ void
 nsr_automatic_init (NsrAutomatic *automatic, const NsrShape *shape)
 {
   *automatic = (NsrAutomatic){.shape = *shape};
-  nsr_offset_finder_init (&automatic->finder, shape);
+  nsr_prober_init (&automatic->prober, shape);
   nsr_subtractor_init (&automatic->subtractor, shape);
 }
 
 void
 nsr_automatic_clear (NsrAutomatic *automatic)
 {
-  nsr_offset_finder_clear (&automatic->finder);
+  nsr_prober_clear (&automatic->prober);
   nsr_subtractor_clear (&automatic->subtractor);
   g_clear_pointer (&automatic->held, g_free);
 }
@@ -23,7 +23,7 @@ nsr_automatic_clear (NsrAutomatic *automatic)
 static void
 use_offsets (NsrAutomatic *automatic)
 {
-  nsr_subtractor_set (&automatic->subtractor, automatic->finder.offsets);
+  nsr_subtractor_set (&automatic->subtractor, automatic->prober.offsets);
 }
 
 void
@@ -33,7 +33,7 @@ nsr_automatic_start (NsrAutomatic *automatic, const NsrSettings *settings, guint
 
   nsr_tracker_start (&automatic->tracker, settings->rate, shape->cell, shape->window,
                      settings->live);
-  nsr_offset_finder_start (&automatic->finder, frame);
+  nsr_prober_start (&automatic->prober, frame);
   use_offsets (automatic);
   automatic->held_frames = 0;
 }
@@ -73,7 +73,7 @@ correct (NsrAutomatic *automatic, const guint8 *data, guint64 *frames)
 
   if (G_UNLIKELY (subtractor->is_needed))
     *frames = MIN (*frames, subtractor->most_frames);
-  changed = nsr_offset_finder_add (&automatic->finder, data, frames);
+  changed = nsr_prober_add (&automatic->prober, data, frames);
   if (G_UNLIKELY (subtractor->is_needed))
     data = nsr_subtractor_run (subtractor, data, *frames);
   if (G_UNLIKELY (changed))
@@ -91,7 +91,7 @@ nsr_automatic_feed (NsrAutomatic *automatic, NsrEngine *engine, const guint8 *da
 
     if (!engine->feed (engine, corrected, part, error))
       return FALSE;
-    data += part * automatic->finder.frame_size;
+    data += part * automatic->prober.frame_size;
     frames -= part;
   }
   return TRUE;
@@ -100,7 +100,7 @@ nsr_automatic_feed (NsrAutomatic *automatic, NsrEngine *engine, const guint8 *da
 void
 nsr_automatic_add_hole (NsrAutomatic *automatic, guint64 frames)
 {
-  if (nsr_offset_finder_add (&automatic->finder, NULL, &frames))
+  if (nsr_prober_add (&automatic->prober, NULL, &frames))
     use_offsets (automatic);
 }
 
@@ -134,7 +134,7 @@ measure_cells (const NsrShape *shape, const guint8 *data, gsize count, gdouble *
 static void
 rewind_offsets (NsrAutomatic *automatic, const guint8 *data, gsize frames)
 {
-  nsr_offset_finder_open (&automatic->finder, data, frames);
+  nsr_prober_open (&automatic->prober, data, frames);
   use_offsets (automatic);
 }
 
@@ -148,7 +148,7 @@ nsr_automatic_open (NsrAutomatic *automatic, const guint8 *data, gsize frames)
   for (gsize done = 0; done < cells;) {
     guint64 part = (cells - done) * cell;
     const guint8 *corrected =
-        correct (automatic, data + done * cell * automatic->finder.frame_size, &part);
+        correct (automatic, data + done * cell * automatic->prober.frame_size, &part);
 
     measure_cells (&automatic->shape, corrected, part / cell, energies + done);
     done += part / cell;

@@ -4,14 +4,14 @@
 #pragma once
 
 #include "nsr/audio.h"
-#include "nsr/level/offset.h"
+#include "nsr/level/prober.h"
 #include "nsr/level/subtract.h"
 #include "nsr/level/tracker.h"
 
 typedef struct {
   NsrShape shape;
   NsrTracker tracker; /* the owner gives it the engine's cells */
-  NsrOffsetFinder finder;
+  NsrProber prober;
   NsrSubtractor subtractor;
 
   guint8 *held; /* a copy of the opening so far, with holes as zeros */

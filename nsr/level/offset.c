@@ -3,7 +3,24 @@
 
 #include <stdlib.h>
 
-#include "nsr/level/subtract.h"
+#include "nsr/level/units.h"
+
+/* Ratios of energy to a group's variance. Above the first, an offset is worth taking off. Above the
+ * second, what the present one leaves is a step, and no error of the estimate. */
+#define SIGNIFICANT 4
+#define STEP 16
+/* How far a group as quiet as any moves the mean toward its own. */
+#define GAIN 0.125
+#define VARIANCE_GROWTH 1.01
+/* A group with more is taken to be digital silence in part. */
+#define MOST_ZEROS 4
+
+typedef struct {
+  gdouble values[NSR_PROBES];
+  gdouble mean, variance;
+  gdouble left; /* the mean square without the present offset */
+  guint zeros;
+} Group;
 
 static gint
 compare_values (gconstpointer a, gconstpointer b)
@@ -13,188 +30,112 @@ compare_values (gconstpointer a, gconstpointer b)
   return (left > right) - (left < right);
 }
 
-/* The offset that these probes call for, given that the present one is wrong. */
-static gdouble
-find_offset (gdouble *values, gboolean mean_dominates)
+static void
+measure (Group *group, gdouble offset)
 {
-  if (!mean_dominates)
-    return 0;
-  /* Pulses that rise from zero are sound, and would vanish, since zeros stay zeros. */
-  for (guint i = 1; i < NSR_PROBES; i++)
-    if (values[i] == 0 && values[i - 1] != 0)
-      return 0;
-  qsort (values, NSR_PROBES, sizeof *values, compare_values);
-  return values[NSR_PROBES / 2];
-}
+  gdouble sum = 0, squares = 0;
 
-/* An offset is wrong if it leaves over twice the energy that the probes' own mean would. Sound
- * alone does that about once in 10^5 groups, and the next quiet group mends it. */
-NSR_INLINE gboolean
-follow_channel (NsrFormat format, const guint8 *probes, gsize frame_size, gdouble *offset)
-{
-  const gdouble present = *offset;
-  gdouble values[NSR_PROBES], sums[4] = {0}, squares[4] = {0}, sum, energy, left, varying;
+  group->zeros = 0;
+  for (guint i = 0; i < NSR_PROBES; i++) {
+    const gdouble rest = group->values[i] - offset;
 
-  for (guint i = 0; i < NSR_PROBES; i++)
-    values[i] = nsr_sample_units (format, probes + i * frame_size);
-  for (guint i = 0; i < NSR_PROBES; i += 4)
-    for (guint lane = 0; lane < 4; lane++) {
-      sums[lane] += values[i + lane];
-      squares[lane] += values[i + lane] * values[i + lane];
-    }
-  sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
-  left = energy = (squares[0] + squares[2]) + (squares[1] + squares[3]);
-  varying = energy - sum * sum / NSR_PROBES;
-  if (present != 0) {
-    left = 0;
-    for (guint i = 0; i < NSR_PROBES; i++)
-      left += values[i] == 0 ? 0 : (values[i] - present) * (values[i] - present);
+    sum += rest;
+    squares += rest * rest;
+    group->zeros += group->values[i] == 0;
   }
-  if (G_LIKELY (!(left > 2 * varying && left > 0)))
-    return FALSE;
-  *offset = find_offset (values, energy > 2 * varying);
-  return *offset != present;
+  group->mean = offset + sum / NSR_PROBES;
+  group->variance = fmax (squares - sum * sum / NSR_PROBES, 0) / NSR_PROBES;
+  group->left = (squares - group->zeros * offset * offset) / NSR_PROBES;
 }
 
-NSR_INLINE gboolean
-follow (NsrFormat format, guint channels, const guint8 *probes, gdouble *offsets)
+/* Whether the probes lie on one side of zero. Zeros may come first, as a codec's delay does; among
+ * the others they mean pulses that rise from zero, which are sound. */
+static gboolean
+is_one_sided (const Group *group)
 {
-  const gsize size = nsr_sample_size (format);
+  for (guint i = 1; i < NSR_PROBES; i++)
+    if (group->values[i - 1] != 0 && !(group->values[i - 1] * group->values[i] > 0))
+      return FALSE;
+  return TRUE;
+}
+
+static NsrOffset
+estimate_afresh (Group *group)
+{
+  if (!is_one_sided (group) || group->mean * group->mean <= SIGNIFICANT * group->variance)
+    return (NsrOffset){0};
+  qsort (group->values, NSR_PROBES, sizeof *group->values, compare_values);
+  return (NsrOffset){.mean = group->values[NSR_PROBES / 2], .variance = group->variance};
+}
+
+static void
+refine (NsrOffset *offset, const Group *group)
+{
+  if (group->variance <= offset->variance) {
+    const gdouble gain = group->variance > 0 ? 1 - group->variance / offset->variance : 1;
+
+    offset->mean += (group->mean - offset->mean) * MAX (gain, GAIN);
+    offset->variance = group->variance;
+  } else {
+    offset->mean += (group->mean - offset->mean) * GAIN * offset->variance / group->variance;
+    offset->variance = offset->variance > 0 ? offset->variance * VARIANCE_GROWTH : group->variance;
+  }
+  if (offset->mean * offset->mean < offset->variance)
+    *offset = (NsrOffset){0};
+}
+
+static gdouble
+nearest_value (NsrFormat format, gdouble value)
+{
+  const gboolean is_float =
+      format == NSR_FORMAT_F16 || format == NSR_FORMAT_F32 || format == NSR_FORMAT_F64;
+  guint8 sample[sizeof (gdouble)];
+
+  nsr_store_units (format, sample, is_float ? value : value + copysign (0.5, value));
+  return nsr_sample_units (format, sample);
+}
+
+static gboolean
+follow_channel (NsrFormat format, Group *group, NsrOffset *offset)
+{
+  const gdouble before = offset->value;
+
+  if (before == 0 && !is_one_sided (group))
+    return FALSE;
+  measure (group, before);
+  if (group->zeros == NSR_PROBES || !isfinite (group->left))
+    return FALSE;
+  if (before == 0 || group->left > (group->zeros > MOST_ZEROS ? 2 : STEP) * group->variance)
+    *offset = estimate_afresh (group);
+  else if (group->zeros <= MOST_ZEROS)
+    refine (offset, group);
+  offset->value = nearest_value (format, offset->mean);
+  return offset->value != before;
+}
+
+NSR_INLINE void
+read_group (NsrFormat format, const guint8 *probes, guint channels, Group *group)
+{
+  for (gsize i = 0; i < NSR_PROBES; i++)
+    group->values[i] = nsr_sample_units (format, probes + i * channels * nsr_sample_size (format));
+}
+
+gboolean
+nsr_offsets_follow (NsrFormat format, guint channels, const guint8 *probes, NsrOffset *offsets)
+{
   gboolean changed = FALSE;
 
-  if (channels == 1)
-    return follow_channel (format, probes, size, offsets);
-  for (guint c = 0; c < channels; c++)
-    changed |= follow_channel (format, probes + c * size, channels * size, offsets + c);
-  return changed;
-}
+  for (guint c = 0; c < channels; c++, probes += nsr_sample_size (format)) {
+    Group group;
 
-gboolean
-nsr_offsets_follow (NsrFormat format, guint channels, const guint8 *probes, gdouble *offsets)
-{
-#define FOLLOW(name)                                                                               \
+#define READ(name)                                                                                 \
   case NSR_FORMAT_##name:                                                                          \
-    return follow (NSR_FORMAT_##name, channels, probes, offsets);
-  switch (format) {
-    NSR_FOR_EACH_FORMAT (FOLLOW)
-  }
-  return FALSE;
-}
-
-void
-nsr_offset_finder_init (NsrOffsetFinder *finder, const NsrShape *shape)
-{
-  const gsize frame_size = nsr_sample_size (shape->format) * shape->channels;
-
-  *finder = (NsrOffsetFinder){.shape = *shape,
-                              .frame_size = frame_size,
-                              .probes = g_malloc (NSR_PROBES * frame_size),
-                              .offsets = g_new0 (gdouble, shape->channels)};
-  for (guint i = 0; i < NSR_PROBES; i++)
-    finder->places[i] = i * shape->cell + NSR_PROBE_PLACE (i, shape->cell);
-}
-
-void
-nsr_offset_finder_clear (NsrOffsetFinder *finder)
-{
-  g_clear_pointer (&finder->probes, g_free);
-  g_clear_pointer (&finder->offsets, g_free);
-}
-
-static guint64
-group_frames (const NsrOffsetFinder *finder)
-{
-  return (guint64) NSR_PROBES * finder->shape.cell;
-}
-
-NSR_INLINE void
-copy_probes (NsrOffsetFinder *finder, const guint8 *data, guint64 end, gsize frame_size)
-{
-  const guint64 start = finder->position;
-  guint8 *probes = finder->probes;
-  guint count = finder->n_probes;
-
-  for (; count < NSR_PROBES && finder->places[count] < end; count++)
-    if (data)
-      memcpy (probes + count * frame_size, data + (finder->places[count] - start) * frame_size,
-              frame_size);
-    else
-      memset (probes + count * frame_size, nsr_silent_byte (finder->shape.format), frame_size);
-  finder->n_probes = count;
-  finder->position = end;
-}
-
-/* Takes frames within one group. The usual frame sizes are constants, which spares a call each. */
-NSR_INLINE void
-gather (NsrOffsetFinder *finder, const guint8 *data, guint64 frames)
-{
-  const guint64 end = finder->position + frames;
-
-  if (data && finder->frame_size == 2)
-    copy_probes (finder, data, end, 2);
-  else if (data && finder->frame_size == 4)
-    copy_probes (finder, data, end, 4);
-  else if (data && finder->frame_size == 8)
-    copy_probes (finder, data, end, 8);
-  else
-    copy_probes (finder, data, end, finder->frame_size);
-}
-
-static gboolean
-end_group (NsrOffsetFinder *finder)
-{
-  finder->position = finder->n_probes = 0;
-  return nsr_offsets_follow (finder->shape.format, finder->shape.channels, finder->probes,
-                             finder->offsets);
-}
-
-/* A group that is all silence changes nothing. */
-static gboolean
-add_silence (NsrOffsetFinder *finder, guint64 frames)
-{
-  const guint64 group = group_frames (finder), first = MIN (frames, group - finder->position);
-  gboolean changed;
-
-  gather (finder, NULL, first);
-  changed = finder->position == group && end_group (finder);
-  gather (finder, NULL, (frames - first) % group);
-  return changed;
-}
-
-gboolean
-nsr_offset_finder_add (NsrOffsetFinder *finder, const guint8 *data, guint64 *frames)
-{
-  const guint64 group = group_frames (finder);
-
-  if (!data)
-    return add_silence (finder, *frames);
-  for (guint64 done = 0; done < *frames;) {
-    const guint64 part = MIN (*frames - done, group - finder->position);
-
-    gather (finder, data + done * finder->frame_size, part);
-    done += part;
-    if (finder->position == group && end_group (finder)) {
-      *frames = done;
-      return TRUE;
+    read_group (NSR_FORMAT_##name, probes, channels, &group);                                      \
+    break;
+    switch (format) {
+      NSR_FOR_EACH_FORMAT (READ)
     }
+    changed |= follow_channel (format, &group, offsets + c);
   }
-  return FALSE;
-}
-
-void
-nsr_offset_finder_start (NsrOffsetFinder *finder, guint64 frame)
-{
-  memset (finder->offsets, 0, finder->shape.channels * sizeof *finder->offsets);
-  finder->position = finder->n_probes = 0;
-  gather (finder, NULL, frame % group_frames (finder));
-}
-
-void
-nsr_offset_finder_open (NsrOffsetFinder *finder, const guint8 *data, gsize frames)
-{
-  nsr_offset_finder_start (finder, 0);
-  if (frames < group_frames (finder))
-    return;
-  gather (finder, data, group_frames (finder));
-  end_group (finder);
+  return changed;
 }

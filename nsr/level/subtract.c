@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "nsr/level/subtract.h"
 
+#include "nsr/level/units.h"
+
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
@@ -8,68 +10,8 @@
 /* Both stay in the first-level cache. */
 #define ROW_BYTES 1024
 #define RESULT_BYTES 16384
-
-#define STORE(type, address, value)                                                                \
-  G_STMT_START                                                                                     \
-  {                                                                                                \
-    const type stored = (type) (value);                                                            \
-    memcpy (address, &stored, sizeof stored);                                                      \
-  }                                                                                                \
-  G_STMT_END
-
-static guint16
-half_toward_zero (gfloat value)
-{
-  const guint32 bits = NSR_LOAD (guint32, &value), sign = bits >> 16 & 0x8000;
-  const gfloat size = fabsf (value);
-
-  if (!(size < INFINITY))
-    return sign | 0x7c00;
-  if (size < 0x1p-14F)
-    return sign | (guint32) (size * 0x1p24F);
-  return sign | MIN (((bits & 0x7fffffff) >> 13) - ((127 - 15) << 10), 0x7bff);
-}
-
-NSR_INLINE gint32
-saturate (gdouble value, guint bits)
-{
-  const gdouble range = (gdouble) (1U << (bits - 1));
-
-  return (gint32) CLAMP (value, -range, range - 1);
-}
-
-NSR_INLINE void
-store_units (NsrFormat format, guint8 *at, gdouble value)
-{
-  const guint low = G_BYTE_ORDER == G_LITTLE_ENDIAN ? 0 : 2;
-
-  switch (format) {
-  case NSR_FORMAT_S8:
-  case NSR_FORMAT_U8:
-    *at = (guint8) (saturate (value, 8) + nsr_silent_byte (format));
-    break;
-  case NSR_FORMAT_S16:
-    STORE (gint16, at, saturate (value, 16));
-    break;
-  case NSR_FORMAT_S24:
-    at[low] = (guint8) saturate (value, 24);
-    at[1] = (guint8) ((guint32) saturate (value, 24) >> 8);
-    at[2 - low] = (guint8) ((guint32) saturate (value, 24) >> 16);
-    break;
-  case NSR_FORMAT_S24_32:
-  case NSR_FORMAT_S32:
-    STORE (gint32, at, saturate (value, format == NSR_FORMAT_S32 ? 32 : 24));
-    break;
-  case NSR_FORMAT_F16:
-    STORE (guint16, at, half_toward_zero ((gfloat) value));
-    break;
-  case NSR_FORMAT_F32:
-    STORE (gfloat, at, value);
-    break;
-  default:
-    STORE (gdouble, at, value);
-  }
-}
+#define CACHE_LINE 64
+#define PREFETCH_BYTES 4096
 
 /* Does the bulk of the two usual formats without widening them, and returns the bytes done. */
 NSR_INLINE gsize
@@ -79,19 +21,22 @@ subtract_vectors (NsrFormat format, const guint8 *data, const guint8 *row, gsize
   gsize at = 0;
 
 #ifdef __SSE2__
-  for (; (format == NSR_FORMAT_S16 || format == NSR_FORMAT_F32) && at + 16 <= size; at += 16) {
+  if (format != NSR_FORMAT_S16 && format != NSR_FORMAT_F32)
+    return 0;
+#pragma GCC unroll 4
+  for (; at < size / 16 * 16; at += 16) {
     if (format == NSR_FORMAT_S16) {
       const __m128i samples = NSR_LOAD (__m128i, data + at);
 
-      STORE (__m128i, result + at,
-             _mm_andnot_si128 (_mm_cmpeq_epi16 (samples, _mm_setzero_si128 ()),
-                               _mm_subs_epi16 (samples, NSR_LOAD (__m128i, row + at))));
+      NSR_STORE (__m128i, result + at,
+                 _mm_andnot_si128 (_mm_cmpeq_epi16 (samples, _mm_setzero_si128 ()),
+                                   _mm_subs_epi16 (samples, NSR_LOAD (__m128i, row + at))));
     } else {
       const __m128 samples = NSR_LOAD (__m128, data + at);
 
-      STORE (__m128, result + at,
-             _mm_andnot_ps (_mm_cmpeq_ps (samples, _mm_setzero_ps ()),
-                            _mm_sub_ps (samples, NSR_LOAD (__m128, row + at))));
+      NSR_STORE (__m128, result + at,
+                 _mm_andnot_ps (_mm_cmpeq_ps (samples, _mm_setzero_ps ()),
+                                _mm_sub_ps (samples, NSR_LOAD (__m128, row + at))));
     }
   }
 #endif
@@ -106,8 +51,8 @@ subtract (NsrFormat format, const guint8 *restrict data, const guint8 *restrict 
        at += nsr_sample_size (format)) {
     const gdouble sample = nsr_sample_units (format, data + at);
 
-    store_units (format, result + at,
-                 sample - (sample == 0 ? 0 : nsr_sample_units (format, row + at)));
+    nsr_store_units (format, result + at,
+                     sample - (sample == 0 ? 0 : nsr_sample_units (format, row + at)));
   }
 }
 
@@ -150,13 +95,13 @@ nsr_subtractor_clear (NsrSubtractor *subtractor)
 }
 
 void
-nsr_subtractor_set (NsrSubtractor *subtractor, const gdouble *offsets)
+nsr_subtractor_set (NsrSubtractor *subtractor, const NsrOffset *offsets)
 {
   const gsize size = nsr_sample_size (subtractor->format), frame_size = frame_size_of (subtractor);
 
   subtractor->is_needed = FALSE;
   for (guint c = 0; c < subtractor->channels; c++)
-    subtractor->is_needed |= offsets[c] != 0;
+    subtractor->is_needed |= offsets[c].value != 0;
   if (!subtractor->is_needed)
     return;
   if (!subtractor->row) {
@@ -164,9 +109,10 @@ nsr_subtractor_set (NsrSubtractor *subtractor, const gdouble *offsets)
     subtractor->result = g_malloc (subtractor->most_frames * frame_size);
   }
   for (guint c = 0; c < subtractor->channels; c++)
-    store_units (subtractor->format, subtractor->row + c * size, offsets[c]);
-  for (gsize frame = 1; frame < subtractor->row_frames; frame++)
-    memcpy (subtractor->row + frame * frame_size, subtractor->row, frame_size);
+    nsr_store_units (subtractor->format, subtractor->row + c * size, offsets[c].value);
+  for (gsize done = 1; done < subtractor->row_frames; done *= 2)
+    memcpy (subtractor->row + done * frame_size, subtractor->row,
+            MIN (done, subtractor->row_frames - done) * frame_size);
 }
 
 const guint8 *
@@ -175,8 +121,11 @@ nsr_subtractor_run (NsrSubtractor *subtractor, const guint8 *data, gsize frames)
   const gsize size = frames * frame_size_of (subtractor);
   const gsize row_size = subtractor->row_frames * frame_size_of (subtractor);
 
-  for (gsize at = 0; at < size; at += row_size)
+  for (gsize at = 0; at < size; at += row_size) {
+    for (gsize line = 0; line < ROW_BYTES; line += CACHE_LINE)
+      __builtin_prefetch (data + at + line + PREFETCH_BYTES);
     subtract_row (subtractor->format, data + at, subtractor->row, MIN (row_size, size - at),
                   subtractor->result + at);
+  }
   return subtractor->result;
 }

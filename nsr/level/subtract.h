@@ -5,7 +5,7 @@
 #pragma once
 
 #include "nsr/engine.h"
-#include "nsr/sample.h"
+#include "nsr/level/offset.h"
 
 typedef struct {
   NsrFormat format;
@@ -16,18 +16,9 @@ typedef struct {
   guint8 *result; /* room for `most_frames` */
 } NsrSubtractor;
 
-/* The sample at `at`, in the units of an offset. */
-NSR_INLINE gdouble
-nsr_sample_units (NsrFormat format, const guint8 *at)
-{
-  const gboolean is_24_bit = format == NSR_FORMAT_S24 || format == NSR_FORMAT_S24_32;
-
-  return nsr_sample_magnitude (format, at) * (is_24_bit ? 0x1p-8 : 1);
-}
-
 void nsr_subtractor_init (NsrSubtractor *subtractor, const NsrShape *shape);
 void nsr_subtractor_clear (NsrSubtractor *subtractor);
-void nsr_subtractor_set (NsrSubtractor *subtractor, const gdouble *offsets);
+void nsr_subtractor_set (NsrSubtractor *subtractor, const NsrOffset *offsets);
 /* Only if `is_needed`: returns at most `most_frames` frames without their offsets, valid until the
  * next call. That is a whole number of cells. */
 const guint8 *nsr_subtractor_run (NsrSubtractor *subtractor, const guint8 *data, gsize frames);

@@ -59,18 +59,11 @@ end_slot (NsrTracker *tracker)
 }
 
 NSR_INLINE void
-add_step (NsrSlotSums *sums)
+add_to_part (NsrPartStep *part, gdouble energy, gdouble silence)
 {
-  const gdouble step = sums->step;
-
-  if (sums->steps++ == 0)
-    sums->least = sums->last = step;
-  sums->least = MIN (sums->least, step);
-  sums->most = MAX (sums->most, step);
-  sums->sum += step;
-  sums->squares += step * step;
-  sums->jumps += (step - sums->last) * (step - sums->last);
-  sums->last = step;
+  part->energy += energy;
+  part->has_silence |= energy < silence;
+  part->cells++;
 }
 
 static void
@@ -90,37 +83,74 @@ skip_cells (NsrTracker *tracker, guint64 count)
   return skipped;
 }
 
-/* Takes cells up to the end of a slot at most, and returns how many. A step with digital silence in
- * it, or with samples that are not finite, is left out. */
+/* A step with digital silence in it, or with samples that are not finite, is left out. */
+NSR_INLINE void
+end_step (NsrTracker *tracker, NsrSlotSums *sums, gdouble step, gboolean has_silence)
+{
+  if (G_UNLIKELY (has_silence || !(step < INFINITY))) {
+    add_silent_steps (tracker, has_silence);
+    return;
+  }
+  tracker->silent_steps = 0;
+  if (G_UNLIKELY (sums->steps++ == 0))
+    sums->least = sums->last = step;
+  sums->least = MIN (sums->least, step);
+  sums->most = MAX (sums->most, step);
+  sums->sum += step;
+  sums->squares += step * step;
+  sums->jumps += (step - sums->last) * (step - sums->last);
+  sums->last = step;
+}
+
+/* Takes cells up to the end of a slot at most, and returns how many. Whole steps go fastest, with a
+ * constant `step_cells`. */
+NSR_INLINE gsize
+take_cells (NsrTracker *tracker, guint step_cells, const gdouble *energies, gsize count)
+{
+  const gdouble silence = DIGITAL_SILENCE * tracker->cell;
+  const guint slot_steps = tracker->slot_steps;
+  NsrSlotSums sums = tracker->sums;
+  gsize taken = 0;
+
+  while (tracker->part.cells > 0 && taken < count) {
+    add_to_part (&tracker->part, energies[taken++], silence);
+    if (tracker->part.cells == step_cells) {
+      end_step (tracker, &sums, tracker->part.energy, tracker->part.has_silence);
+      tracker->part = (NsrPartStep){0};
+    }
+  }
+  for (; sums.steps < slot_steps && taken + step_cells <= count; taken += step_cells) {
+    gdouble step = energies[taken], quietest = step;
+
+    for (guint i = 1; i < step_cells; i++) {
+      step += energies[taken + i];
+      quietest = MIN (quietest, energies[taken + i]);
+    }
+    end_step (tracker, &sums, step, quietest < silence);
+  }
+  while (sums.steps < slot_steps && taken < count)
+    add_to_part (&tracker->part, energies[taken++], silence);
+  tracker->sums = sums;
+  return taken;
+}
+
 static gsize
 fill_slot (NsrTracker *tracker, const gdouble *energies, gsize count)
 {
-  const gdouble silence = DIGITAL_SILENCE * tracker->cell;
-  NsrSlotSums sums = tracker->sums;
-  gsize taken = skip_cells (tracker, count);
+  gsize taken;
 
-  while (taken < count) {
-    const gdouble energy = energies[taken++];
-
-    sums.step = sums.cells == 0 ? energy : sums.step + energy;
-    sums.quietest_cell = sums.cells == 0 ? energy : MIN (sums.quietest_cell, energy);
-    if (++sums.cells < tracker->step_cells)
-      continue;
-    sums.cells = 0;
-    if (G_UNLIKELY (sums.quietest_cell < silence || !(sums.step < INFINITY))) {
-      add_silent_steps (tracker, sums.quietest_cell < silence);
-      continue;
-    }
-    tracker->silent_steps = 0;
-    add_step (&sums);
-    if (sums.steps >= tracker->slot_steps) {
-      tracker->sums = sums;
-      end_slot (tracker);
-      sums = (NsrSlotSums){0};
-      break;
-    }
+  if (G_UNLIKELY (tracker->cells_to_skip > 0))
+    return skip_cells (tracker, count);
+  if (tracker->step_cells == 2)
+    taken = take_cells (tracker, 2, energies, count);
+  else if (tracker->step_cells == 3)
+    taken = take_cells (tracker, 3, energies, count);
+  else
+    taken = take_cells (tracker, tracker->step_cells, energies, count);
+  if (tracker->sums.steps >= tracker->slot_steps) {
+    end_slot (tracker);
+    tracker->sums = (NsrSlotSums){0};
   }
-  tracker->sums = sums;
   return taken;
 }
 
@@ -150,14 +180,15 @@ nsr_tracker_add_cells (NsrTracker *tracker, const gdouble *energies, gsize count
 void
 nsr_tracker_add_silent_cells (NsrTracker *tracker, guint64 count)
 {
-  NsrSlotSums *sums = &tracker->sums;
+  NsrPartStep *part = &tracker->part;
 
   count -= skip_cells (tracker, count);
   if (count == 0)
     return;
-  add_silent_steps (tracker, (sums->cells + count) / tracker->step_cells);
-  sums->cells = (sums->cells + count) % tracker->step_cells;
-  sums->quietest_cell = 0;
+  add_silent_steps (tracker, (part->cells + count) / tracker->step_cells);
+  part->cells = (part->cells + count) % tracker->step_cells;
+  part->energy = 0;
+  part->has_silence = part->cells > 0;
 }
 
 /* The cells at the start that are much quieter than the rest of the opening. */

@@ -8,12 +8,18 @@
 
 #define NSR_MAX_OPENING_CELLS 256
 
-/* The energies of a slot in progress. */
+/* The cells so far of a step in progress. */
 typedef struct {
-  gdouble step, quietest_cell; /* of the step in progress */
-  gdouble least, most, last;   /* of the complete steps */
+  gdouble energy;
+  gboolean has_silence;
+  guint cells;
+} NsrPartStep;
+
+/* The steps so far of a slot in progress. */
+typedef struct {
+  gdouble least, most, last;   /* of their energies */
   gdouble sum, squares, jumps; /* of these, their squares, and their squared changes */
-  guint cells, steps;
+  guint steps;
 } NsrSlotSums;
 
 typedef struct {
@@ -21,6 +27,7 @@ typedef struct {
   guint opening_cells;
 
   gsize cells_to_skip; /* they were seen as the opening */
+  NsrPartStep part;
   NsrSlotSums sums;
   guint64 silent_steps; /* since the last audible one */
   NsrJudge judge;

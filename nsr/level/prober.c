@@ -1,0 +1,174 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "nsr/level/prober.h"
+
+#include "nsr/level/units.h"
+
+/* The probes that are read before a group is first asked whether it needs the rest. */
+#define FIRST_PROBES 6
+
+void
+nsr_prober_init (NsrProber *prober, const NsrShape *shape)
+{
+  const gsize frame_size = nsr_sample_size (shape->format) * shape->channels;
+
+  *prober = (NsrProber){.shape = *shape,
+                        .frame_size = frame_size,
+                        .probes = g_malloc (NSR_PROBES * frame_size),
+                        .offsets = g_new0 (NsrOffset, shape->channels)};
+  for (guint i = 0; i < NSR_PROBES; i++)
+    prober->places[i] = i * shape->cell + NSR_PROBE_PLACE (i, shape->cell);
+}
+
+void
+nsr_prober_clear (NsrProber *prober)
+{
+  g_clear_pointer (&prober->probes, g_free);
+  g_clear_pointer (&prober->offsets, g_free);
+}
+
+static guint64
+group_frames (const NsrProber *prober)
+{
+  return (guint64) NSR_PROBES * prober->shape.cell;
+}
+
+/* Whether the first probes rule out any change. That spares nearly all the work on ordinary audio.
+ */
+NSR_INLINE gboolean
+is_plain (NsrFormat format, guint channels, const NsrProber *prober)
+{
+  const gsize size = nsr_sample_size (format);
+
+  for (guint c = 0; c < channels; c++) {
+    gdouble lowest = 0, highest = 0;
+
+    for (gsize i = 0; i < FIRST_PROBES; i++) {
+      const gdouble value = nsr_sample_units (format, prober->probes + (i * channels + c) * size);
+
+      lowest = MIN (value, lowest);
+      highest = MAX (value, highest);
+    }
+    if (prober->offsets[c].value != 0 || lowest == 0 || highest == 0)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+NSR_INLINE void
+copy_probes (NsrFormat format, guint channels, NsrProber *prober, const guint8 *data, guint64 end)
+{
+  const gsize frame_size = nsr_sample_size (format) * channels;
+  const guint64 start = prober->position;
+  guint8 *probes = prober->probes;
+  guint count = prober->n_probes;
+
+  while (count < NSR_PROBES && prober->places[count] < end) {
+    if (data)
+      memcpy (probes + count * frame_size, data + (prober->places[count] - start) * frame_size,
+              frame_size);
+    else
+      memset (probes + count * frame_size, nsr_silent_byte (format), frame_size);
+    if (++count == FIRST_PROBES && is_plain (format, channels, prober)) {
+      prober->is_plain = TRUE;
+      break;
+    }
+  }
+  prober->n_probes = count;
+}
+
+/* The usual kinds of audio get code of their own. */
+static void
+read_probes (NsrProber *prober, const guint8 *data, guint64 end)
+{
+  const NsrFormat format = prober->shape.format;
+  const guint channels = prober->shape.channels;
+
+  if (format == NSR_FORMAT_S16 && channels == 1)
+    copy_probes (NSR_FORMAT_S16, 1, prober, data, end);
+  else if (format == NSR_FORMAT_S16 && channels == 2)
+    copy_probes (NSR_FORMAT_S16, 2, prober, data, end);
+  else if (format == NSR_FORMAT_F32 && channels == 1)
+    copy_probes (NSR_FORMAT_F32, 1, prober, data, end);
+  else if (format == NSR_FORMAT_F32 && channels == 2)
+    copy_probes (NSR_FORMAT_F32, 2, prober, data, end);
+  else
+    copy_probes (format, channels, prober, data, end);
+}
+
+/* Takes frames within one group. */
+NSR_INLINE void
+gather (NsrProber *prober, const guint8 *data, guint64 frames)
+{
+  if (!prober->is_plain)
+    read_probes (prober, data, prober->position + frames);
+  prober->position += frames;
+}
+
+static void
+start_group (NsrProber *prober)
+{
+  prober->position = prober->n_probes = 0;
+  prober->is_plain = FALSE;
+}
+
+static gboolean
+end_group (NsrProber *prober)
+{
+  const gboolean changed =
+      !prober->is_plain && nsr_offsets_follow (prober->shape.format, prober->shape.channels,
+                                               prober->probes, prober->offsets);
+
+  start_group (prober);
+  return changed;
+}
+
+/* A group that is all silence changes nothing. */
+static gboolean
+add_silence (NsrProber *prober, guint64 frames)
+{
+  const guint64 group = group_frames (prober), first = MIN (frames, group - prober->position);
+  gboolean changed;
+
+  gather (prober, NULL, first);
+  changed = prober->position == group && end_group (prober);
+  gather (prober, NULL, (frames - first) % group);
+  return changed;
+}
+
+gboolean
+nsr_prober_add (NsrProber *prober, const guint8 *data, guint64 *frames)
+{
+  const guint64 group = group_frames (prober);
+
+  if (!data)
+    return add_silence (prober, *frames);
+  for (guint64 done = 0; done < *frames;) {
+    const guint64 part = MIN (*frames - done, group - prober->position);
+
+    gather (prober, data + done * prober->frame_size, part);
+    done += part;
+    if (prober->position == group && end_group (prober)) {
+      *frames = done;
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+void
+nsr_prober_start (NsrProber *prober, guint64 frame)
+{
+  memset (prober->offsets, 0, prober->shape.channels * sizeof *prober->offsets);
+  start_group (prober);
+  gather (prober, NULL, frame % group_frames (prober));
+}
+
+void
+nsr_prober_open (NsrProber *prober, const guint8 *data, gsize frames)
+{
+  nsr_prober_start (prober, 0);
+  if (frames < group_frames (prober))
+    return;
+  gather (prober, data, group_frames (prober));
+  end_group (prober);
+}
