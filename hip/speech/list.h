@@ -2,4 +2,9 @@
 /* The speech detector's part of NSR_KERNELS. */
 #pragma once
 
-#define NSR_SPEECH_KERNELS(X)
+#include "hip/speech/round.h"
+
+#define NSR_SPEECH_KERNELS(X)                                                                      \
+  X (speech_prepare, NSR_PREPARE_THREADS)                                                          \
+  X (speech_encode, NSR_ENCODE_THREADS)                                                            \
+  X (speech_recur, NSR_RECUR_THREADS)

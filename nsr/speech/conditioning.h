@@ -15,7 +15,7 @@ nsr_tame_sample (float sample)
 {
   const float magnitude = __builtin_fabsf (sample);
 
-  return (magnitude >= 1e-12F) & (magnitude <= 1e12F) ? sample : 0;
+  return ((magnitude >= 1e-12F) & (magnitude <= 1e12F)) ? sample : 0;
 }
 
 /* ---- Polarity ---- */
@@ -52,6 +52,10 @@ nsr_polarity_follow (NsrPolarity *polarity, NsrPairSums sums, unsigned frames)
 
 /* ---- Gain ---- */
 
+typedef struct {
+  float mean, power; /* the power is taken around the mean */
+} NsrChunkLevel;
+
 /* A chunk with less power around its mean, -120 dB, is blank. It holds no speech, and neither the
  * leveller nor the network sees it. */
 #define NSR_BLANK_POWER 1e-12F
@@ -85,5 +89,6 @@ nsr_leveller_gain (NsrLeveller leveller)
 {
   const float wanted = __builtin_fmaxf (3.2e-9F / leveller.floor, 1e-5F / leveller.peak);
 
-  return __builtin_sqrtf (__builtin_fminf (__builtin_fminf (wanted, 3.2e-3F / leveller.peak), 1e4F));
+  return __builtin_sqrtf (
+      __builtin_fminf (__builtin_fminf (wanted, 3.2e-3F / leveller.peak), 1e4F));
 }

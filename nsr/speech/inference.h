@@ -2,7 +2,7 @@
 /* The network in vectors, as part of nsr/speech/loops.c. */
 #pragma once
 
-#include "nsr/speech/floats.h"
+#include "nsr/speech/arithmetic.h"
 #include "nsr/speech/layers.h"
 
 #define UNROLLED _Pragma ("GCC unroll 16")
@@ -96,8 +96,8 @@ NSR_INLINE void
 take_spectra (const NsrWeights *weights, const gfloat *row, gfloat *magnitudes)
 {
   const guint last_start = (NSR_SPECTRA - 1) * NSR_HOP, inside = NSR_ROW - last_start;
-  _Alignas (64) HalfTransform halves[NSR_SPECTRA];
-  _Alignas (64) gfloat last[NSR_DFT];
+  _Alignas(64) HalfTransform halves[NSR_SPECTRA];
+  _Alignas(64) gfloat last[NSR_DFT];
 
   memcpy (last, row + last_start, inside * sizeof *row);
   for (guint i = 0; i < NSR_DFT - inside; i++)
@@ -231,7 +231,7 @@ step_lstm (const NsrWeights *weights, const gfloat *gates, NsrLstm *lstm)
 static gfloat
 infer (const NsrWeights *w, const gfloat *row, NsrLstm *lstm)
 {
-  _Alignas (64) gfloat a[NSR_SPECTRA * SPECTRUM_SLOTS], b[NSR_GATES];
+  _Alignas(64) gfloat a[NSR_SPECTRA * SPECTRUM_SLOTS], b[NSR_GATES];
 
   take_spectra (w, row, a);
   multiply ((Product){NSR_ENCODER_0, INPUT_SPECTRA, w->encoder_0, w->bias_0, a, b, TRUE});

@@ -39,11 +39,26 @@ typedef struct {
        NSR_PANEL +                                                                                 \
    (output) % NSR_PANEL)
 
-#define NSR_ENCODER_0 {NSR_BINS, 128, NSR_SPECTRA, 1}
-#define NSR_ENCODER_1 {128, 64, 4, 2}
-#define NSR_ENCODER_2 {64, 64, 2, 2}
-#define NSR_ENCODER_3 {64, NSR_UNITS, 1, 1}
-#define NSR_GATE_LAYER {NSR_UNITS, NSR_GATES, 1, 1}
+#define NSR_ENCODER_0                                                                              \
+  {                                                                                                \
+    NSR_BINS, 128, NSR_SPECTRA, 1                                                                  \
+  }
+#define NSR_ENCODER_1                                                                              \
+  {                                                                                                \
+    128, 64, 4, 2                                                                                  \
+  }
+#define NSR_ENCODER_2                                                                              \
+  {                                                                                                \
+    64, 64, 2, 2                                                                                   \
+  }
+#define NSR_ENCODER_3                                                                              \
+  {                                                                                                \
+    64, NSR_UNITS, 1, 1                                                                            \
+  }
+#define NSR_GATE_LAYER                                                                             \
+  {                                                                                                \
+    NSR_UNITS, NSR_GATES, 1, 1                                                                     \
+  }
 
 /* Every member starts at a multiple of 64 bytes. */
 typedef struct {

@@ -8,9 +8,7 @@ read_sample (NsrFormat format, const guint8 *at)
 {
   const gfloat value = nsr_sample_magnitude (format, at);
 
-  if (format == NSR_FORMAT_F16)
-    return nsr_tame_sample (NSR_LOAD (gint16, at) < 0 ? -value : value);
-  if (format == NSR_FORMAT_F32 || format == NSR_FORMAT_F64)
+  if (format == NSR_FORMAT_F16 || format == NSR_FORMAT_F32 || format == NSR_FORMAT_F64)
     return nsr_tame_sample (value);
   return value * (gfloat) sqrt (nsr_square_scale (format));
 }

@@ -9,10 +9,6 @@
 #define NSR_BLOCK_PADDING 16
 
 typedef struct {
-  gfloat mean, power; /* the power is taken around the mean */
-} NsrChunkLevel;
-
-typedef struct {
   /* Writes `count` tame samples at full scale 1, from ones that lie `step` samples apart. */
   void (*convert[NSR_N_FORMATS]) (const guint8 *data, gsize step, gsize count, gfloat *samples);
   /* Adds a block of one more channel to the mix, with the sign that suits it. */

@@ -10,7 +10,8 @@
 #define SOURCE_URL                                                                                 \
   "https://raw.githubusercontent.com/snakers4/silero-vad/v6.2/src/silero_vad/data/silero_vad.onnx"
 #define SOURCE_SHA256 "1a153a22f4509e292a94e67d6f9b85e8deb25b4988682b7e174c65279d8788e3"
-/* Over twice the size of Silero's files. Unpacking a foreign one can take far more than its size. */
+/* Over twice the size of Silero's files. Unpacking a foreign one can take far more than its size.
+ */
 #define MAX_FILE_SIZE (6 << 20)
 #define ALIGNMENT 64
 
@@ -135,8 +136,8 @@ nsr_speech_model_open (const gchar *path, GError **error)
   }
   model = share (found, &file, &cause);
   if (!model)
-    g_set_error (error, NSR_ERROR, NSR_ERROR_MODEL, "cannot use %s as Silero VAD's model: %s", shown,
-                 cause->message);
+    g_set_error (error, NSR_ERROR, NSR_ERROR_MODEL, "cannot use %s as Silero VAD's model: %s",
+                 shown, cause->message);
   return model;
 }
 

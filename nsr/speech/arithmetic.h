@@ -1,26 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Vectors of floats, as wide as the Doubles of nsr/cpu/simd.h. */
+/* What the network does with vectors of floats. */
 #pragma once
 
-#include "nsr/cpu/simd.h"
-
-#define FLOATS (2 * LANES)
-
-typedef gfloat Floats __attribute__ ((vector_size (sizeof (Doubles))));
-typedef Floats UnalignedFloats __attribute__ ((aligned (4), may_alias));
-typedef guint32 FloatBits __attribute__ ((vector_size (sizeof (Floats))));
-
-NSR_INLINE Floats
-load_floats (const gfloat *at)
-{
-  return *(const UnalignedFloats *) at;
-}
-
-NSR_INLINE void
-store_floats (gfloat *at, Floats values)
-{
-  *(UnalignedFloats *) at = values;
-}
+#include "nsr/cpu/floats.h"
 
 NSR_INLINE Floats
 all_floats (gfloat value)
@@ -39,28 +21,8 @@ sum_floats (Floats values)
 }
 
 #ifdef INTRINSIC
-#define min_floats INTRINSIC (min_ps)
-#define max_floats INTRINSIC (max_ps)
 #define sqrt_floats INTRINSIC (sqrt_ps)
 #else
-NSR_INLINE Floats
-select_floats (FloatBits first, Floats a, Floats b)
-{
-  return (Floats) (((FloatBits) a & first) | ((FloatBits) b & ~first));
-}
-
-NSR_INLINE Floats
-min_floats (Floats a, Floats b)
-{
-  return select_floats ((FloatBits) (a < b), a, b);
-}
-
-NSR_INLINE Floats
-max_floats (Floats a, Floats b)
-{
-  return select_floats ((FloatBits) (a > b), a, b);
-}
-
 NSR_INLINE Floats
 sqrt_floats (Floats a)
 {
