@@ -2,30 +2,31 @@
 /* The element: its pads, properties and queries. docs/element.md describes it. */
 #include <gst/base/gstbasetransform.h>
 
+#include "debug.h"
 #include "meta.h"
 #include "pinned.h"
 #include "stream.h"
+#include "times.h"
+#include "watchdog.h"
 
 #define CAPS                                                                                       \
   "audio/x-raw, format = (string) " GST_NSR_FORMATS ", layout = (string) interleaved, "            \
   "rate = (int) [ 1, max ], channels = (int) [ 1, " G_STRINGIFY (NSR_MAX_CHANNELS) " ]"
 
-/* The ids before this one belong to the properties that can be set. */
-#define PROP_EFFECTIVE_THRESHOLD (sizeof (GstNsrProperties) + 1)
+GST_DEBUG_CATEGORY (gst_nsr_debug);
 
 G_DECLARE_FINAL_TYPE (GstNsrDetect, gst_nsr_detect, GST, NSR_DETECT, GstBaseTransform)
 
 struct _GstNsrDetect {
   GstBaseTransform parent;
-  GstNsrProperties properties; /* under the object lock */
-  gint properties_changed;     /* atomic, so that a buffer need not take the lock */
-  GstNsrStream stream;
+  GstNsrControls *controls;
+  GstNsrStream *stream;
+  GstNsrWatchdog *watchdog;
+  const GstNsrSnapshot *snapshot; /* the one in force, for the streaming thread */
 };
 
 G_DEFINE_TYPE (GstNsrDetect, gst_nsr_detect, GST_TYPE_BASE_TRANSFORM)
 #define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (gst_nsr_detect_parent_class)
-
-static GstNsrProperties default_properties;
 
 static GstStaticPadTemplate sink_template =
     GST_STATIC_PAD_TEMPLATE ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (CAPS));
@@ -36,11 +37,29 @@ static void
 gst_nsr_detect_set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
 {
   GstNsrDetect *self = GST_NSR_DETECT (object);
+  g_autoptr (GError) error = NULL;
 
-  GST_OBJECT_LOCK (self);
-  gst_nsr_properties_set (&self->properties, id, value);
-  g_atomic_int_set (&self->properties_changed, TRUE);
-  GST_OBJECT_UNLOCK (self);
+  if (id >= PROP_FIRST_READ_ONLY)
+    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
+  else if (!gst_nsr_controls_set (self->controls, id, spec, value, &error))
+    GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS,
+                         ("The change to %s is refused. %s", spec->name, error->message), (NULL));
+  else if (id == PROP_ALARM_TIME) /* there may be no further input to put it in force */
+    gst_nsr_watchdog_arm (self->watchdog, g_value_get_uint64 (value));
+}
+
+/* The detection, with its readings up to date unless another thread is streaming just now. */
+static const GstNsrDetection *
+get_readings (GstNsrDetect *self)
+{
+  GstNsrDetection *detection = gst_nsr_stream_get_detection (self->stream);
+  GstPad *sinkpad = GST_BASE_TRANSFORM_SINK_PAD (self);
+
+  if (GST_PAD_STREAM_TRYLOCK (sinkpad)) {
+    gst_nsr_detection_update_readings (detection);
+    GST_PAD_STREAM_UNLOCK (sinkpad);
+  }
+  return detection;
 }
 
 static void
@@ -48,98 +67,147 @@ gst_nsr_detect_get_property (GObject *object, guint id, GValue *value, GParamSpe
 {
   GstNsrDetect *self = GST_NSR_DETECT (object);
 
-  if (id == PROP_EFFECTIVE_THRESHOLD) {
-    g_value_set_double (value, self->stream.analysis.threshold_db);
-    return;
+  switch (id) {
+  case PROP_EFFECTIVE_THRESHOLD:
+    g_value_set_double (value, gst_nsr_detection_get_threshold (get_readings (self)));
+    break;
+  case PROP_LEVEL:
+    g_value_set_double (value, gst_nsr_detection_get_level (get_readings (self)));
+    break;
+  case PROP_TIME_SAVED:
+    g_value_set_uint64 (value,
+                        gst_nsr_retimer_get_time_saved (gst_nsr_stream_get_retimer (self->stream)));
+    break;
+  default:
+    gst_nsr_controls_get (self->controls, id, value);
+    break;
   }
-  GST_OBJECT_LOCK (self);
-  gst_nsr_properties_get (&self->properties, id, value);
-  GST_OBJECT_UNLOCK (self);
+}
+
+static void
+watch_for_stall (GstNsrDetect *self)
+{
+  if (self->snapshot->alarm_time > 0)
+    gst_nsr_watchdog_arm (self->watchdog, gst_nsr_stream_get_stall_time (self->stream));
+}
+
+static void
+on_stall (gpointer data, GstClockTime waited)
+{
+  GstNsrDetect *self = data;
+  GstPad *sinkpad = GST_BASE_TRANSFORM_SINK_PAD (self);
+
+  GST_OBJECT_LOCK (sinkpad);
+  const gboolean flushing = GST_PAD_IS_FLUSHING (sinkpad);
+  GST_OBJECT_UNLOCK (sinkpad);
+  if (!flushing)
+    gst_nsr_stream_stall (self->stream, waited);
 }
 
 static gboolean
-apply_properties (GstNsrDetect *self)
+gst_nsr_detect_set_clock (GstElement *element, GstClock *clock)
 {
-  GST_OBJECT_LOCK (self);
-  const GstNsrProperties properties = self->properties;
-  g_atomic_int_set (&self->properties_changed, FALSE);
-  GST_OBJECT_UNLOCK (self);
-  return gst_nsr_stream_set_properties (&self->stream, &properties);
+  GST_OBJECT_LOCK (element);
+  const gboolean playing = GST_STATE (element) == GST_STATE_PLAYING;
+  GST_OBJECT_UNLOCK (element);
+  if (playing)
+    gst_nsr_watchdog_set_clock (GST_NSR_DETECT (element)->watchdog, clock);
+  return GST_ELEMENT_CLASS (gst_nsr_detect_parent_class)->set_clock (element, clock);
 }
 
-static inline void
-apply_changed_properties (GstNsrDetect *self)
+static GstStateChangeReturn
+gst_nsr_detect_change_state (GstElement *element, GstStateChange transition)
 {
-  if (G_UNLIKELY (g_atomic_int_get (&self->properties_changed)))
-    apply_properties (self);
-}
+  const gboolean plays = GST_STATE_TRANSITION_NEXT (transition) == GST_STATE_PLAYING;
+  g_autoptr (GstClock) clock = plays ? gst_element_get_clock (element) : NULL;
 
-static gboolean
-closes_up (GstNsrDetect *self)
-{
-  GST_OBJECT_LOCK (self);
-  const GstNsrAction action = self->properties.action;
-  GST_OBJECT_UNLOCK (self);
-  return gst_nsr_action_get_policy (action)->closes_up;
+  gst_nsr_watchdog_set_clock (GST_NSR_DETECT (element)->watchdog, clock);
+  return GST_ELEMENT_CLASS (gst_nsr_detect_parent_class)->change_state (element, transition);
 }
 
 static gboolean
 gst_nsr_detect_stop (GstBaseTransform *base)
 {
-  gst_nsr_stream_stop (&GST_NSR_DETECT (base)->stream);
+  GstNsrDetect *self = GST_NSR_DETECT (base);
+
+  gst_nsr_watchdog_stop (self->watchdog);
+  GST_PAD_STREAM_LOCK (GST_BASE_TRANSFORM_SINK_PAD (base));
+  gst_nsr_stream_stop (self->stream);
+  GST_PAD_STREAM_UNLOCK (GST_BASE_TRANSFORM_SINK_PAD (base));
   return TRUE;
 }
 
 static gboolean
 gst_nsr_detect_start (GstBaseTransform *base)
 {
-  if (apply_properties (GST_NSR_DETECT (base)))
-    return TRUE;
-  gst_nsr_detect_stop (base);
-  return FALSE;
+  GstNsrDetect *self = GST_NSR_DETECT (base);
+
+  GST_PAD_STREAM_LOCK (GST_BASE_TRANSFORM_SINK_PAD (base));
+  const gboolean started = gst_nsr_stream_start (self->stream);
+  watch_for_stall (self);
+  GST_PAD_STREAM_UNLOCK (GST_BASE_TRANSFORM_SINK_PAD (base));
+  if (!started)
+    gst_nsr_detect_stop (base);
+  return started;
 }
 
-static gboolean
-gst_nsr_detect_set_caps (GstBaseTransform *base, GstCaps *caps, GstCaps *output_caps)
-{
-  GstAudioInfo info;
-
-  if (!gst_audio_info_from_caps (&info, caps))
-    return FALSE;
-  /* Refused caps would come again with every buffer, so a failure stops the stream instead. */
-  gst_nsr_stream_set_format (&GST_NSR_DETECT (base)->stream, &info);
-  return TRUE;
-}
-
-/* This stands in for the base class's chain function, which takes two locks for every buffer and
- * would put DISCONT on the wrong one. */
+/* This does not chain up. The base class would take two locks for every buffer, and with `qos` it
+ * would discard audio that the detector has to see. */
 static GstFlowReturn
-gst_nsr_detect_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
+gst_nsr_detect_submit_input_buffer (GstBaseTransform *base, gboolean is_discont, GstBuffer *buffer)
 {
-  GstNsrDetect *self = (GstNsrDetect *) parent;
-  GstPad *srcpad = GST_BASE_TRANSFORM_SRC_PAD (self);
+  GstNsrDetect *self = (GstNsrDetect *) base;
+  GstPad *srcpad = GST_BASE_TRANSFORM_SRC_PAD (base);
 
+  /* Renegotiating sends the input's caps, which must not overtake audio of another format. */
   if (G_UNLIKELY (g_atomic_int_get (&GST_OBJECT_FLAGS (srcpad)) & GST_PAD_FLAG_NEED_RECONFIGURE) &&
-      !gst_base_transform_reconfigure (&self->parent)) {
+      !gst_nsr_stream_spans_stretches (self->stream) && !gst_base_transform_reconfigure (base)) {
     gst_buffer_unref (buffer);
     return GST_PAD_IS_FLUSHING (srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
   }
-  apply_changed_properties (self);
-  return gst_nsr_stream_chain (&self->stream, buffer);
+  return gst_nsr_stream_submit (self->stream, buffer);
+}
+
+/* The sender pushes buffers and events in their order, so none is left for the base class. */
+static GstFlowReturn
+gst_nsr_detect_generate_output (GstBaseTransform *base, GstBuffer **buffer)
+{
+  GstNsrDetect *self = (GstNsrDetect *) base;
+  const GstFlowReturn flow = gst_nsr_stream_send (self->stream);
+
+  *buffer = NULL;
+  watch_for_stall (self);
+  return flow;
 }
 
 static gboolean
 gst_nsr_detect_sink_event (GstBaseTransform *base, GstEvent *event)
 {
   GstNsrDetect *self = GST_NSR_DETECT (base);
+  const GstEventType type = GST_EVENT_TYPE (event);
 
   if (!GST_EVENT_IS_SERIALIZED (event))
     return PARENT_CLASS->sink_event (base, event);
-  if (GST_EVENT_TYPE (event) != GST_EVENT_FLUSH_STOP)
-    apply_changed_properties (self);
-  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS)
-    return PARENT_CLASS->sink_event (base, event);
-  return gst_nsr_stream_event (&self->stream, event);
+
+  const gboolean accepted = gst_nsr_stream_event (self->stream, event);
+
+  /* Tags and the like may go on coming from a feed whose audio has stopped. */
+  if (type == GST_EVENT_GAP || type == GST_EVENT_SEGMENT || type == GST_EVENT_FLUSH_STOP ||
+      type == GST_EVENT_EOS)
+    watch_for_stall (self);
+  return accepted;
+}
+
+static gboolean
+closes_up (GstNsrDetect *self)
+{
+  return gst_nsr_controls_copy (self->controls).policy.timing == GST_NSR_TIMING_SQUASH;
+}
+
+static gboolean
+locate_output (GstNsrDetect *self, GstSegment *segment, GstClockTime *position)
+{
+  return gst_nsr_retimer_locate (gst_nsr_stream_get_retimer (self->stream), segment, position);
 }
 
 static gboolean
@@ -163,9 +231,7 @@ query_latency (GstNsrDetect *self, GstQuery *query)
     return FALSE;
   gst_query_parse_latency (query, &live, &min, &max);
 
-  GST_OBJECT_LOCK (self);
-  const GstClockTime latency = self->stream.analysis.latency;
-  GST_OBJECT_UNLOCK (self);
+  const GstClockTime latency = gst_nsr_controls_copy (self->controls).latency;
 
   /* An unbounded hold is refused on live input, and other input has no use for a latency. */
   if (GST_CLOCK_TIME_IS_VALID (latency))
@@ -182,8 +248,7 @@ query_position (GstNsrDetect *self, GstQuery *query)
   GstFormat format;
 
   gst_query_parse_position (query, &format, NULL);
-  if (format == GST_FORMAT_TIME &&
-      gst_nsr_output_get_position (&self->stream.output, &segment, &position)) {
+  if (format == GST_FORMAT_TIME && locate_output (self, &segment, &position)) {
     gst_query_set_position (query, format, (gint64) position);
     return TRUE;
   }
@@ -208,7 +273,7 @@ query_closed_up (GstNsrDetect *self, GstQuery *query)
     gst_query_set_seeking (query, format, FALSE, -1, -1);
     return TRUE;
   default:
-    if (!gst_nsr_output_get_position (&self->stream.output, &segment, &position))
+    if (!locate_output (self, &segment, &position))
       return FALSE;
     gst_query_set_segment (query, segment.rate, GST_FORMAT_TIME, (gint64) segment.time, -1);
     return TRUE;
@@ -247,16 +312,19 @@ gst_nsr_detect_query (GstBaseTransform *base, GstPadDirection direction, GstQuer
 static gboolean
 gst_nsr_detect_propose_allocation (GstBaseTransform *base, GstQuery *decided, GstQuery *query)
 {
-  const GstNsrAnalysis *analysis = &GST_NSR_DETECT (base)->stream.analysis;
+  GstNsrDetect *self = GST_NSR_DETECT (base);
+  const NsrSettings *settings = &self->snapshot->detector;
   const gboolean answered = PARENT_CLASS->propose_allocation (base, decided, query);
-  const gboolean holds_clips = analysis->settings.reference == NSR_REFERENCE_PEAK ||
-                               !GST_CLOCK_TIME_IS_VALID (analysis->latency);
+  const gboolean holds_clips =
+      (settings->reference == NSR_REFERENCE_PEAK && !settings->peak_only) ||
+      !GST_CLOCK_TIME_IS_VALID (self->snapshot->latency);
 
   /* Pinning pays only for blocks that soon come back to be used again. */
-  if (nsr_detector_get_backend (analysis->detector) != NSR_BACKEND_HIP || holds_clips)
+  if (holds_clips || gst_nsr_detection_get_backend (gst_nsr_stream_get_detection (self->stream)) !=
+                         NSR_BACKEND_HIP)
     return answered;
 
-  g_autoptr (GstAllocator) pinned = gst_nsr_pinned_allocator_new (analysis->settings.device);
+  g_autoptr (GstAllocator) pinned = gst_nsr_pinned_allocator_new (settings->device);
   g_autoptr (GstAllocator) downstream = NULL;
   GstAllocationParams params;
 
@@ -271,6 +339,17 @@ gst_nsr_detect_propose_allocation (GstBaseTransform *base, GstQuery *decided, Gs
 }
 
 static void
+gst_nsr_detect_finalize (GObject *object)
+{
+  GstNsrDetect *self = GST_NSR_DETECT (object);
+
+  gst_nsr_watchdog_free (self->watchdog);
+  gst_nsr_stream_free (self->stream);
+  gst_nsr_controls_free (self->controls);
+  G_OBJECT_CLASS (gst_nsr_detect_parent_class)->finalize (object);
+}
+
+static void
 gst_nsr_detect_class_init (GstNsrDetectClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
@@ -279,14 +358,11 @@ gst_nsr_detect_class_init (GstNsrDetectClass *klass)
 
   object_class->set_property = gst_nsr_detect_set_property;
   object_class->get_property = gst_nsr_detect_get_property;
-  gst_nsr_properties_install (object_class, &default_properties);
-  g_object_class_install_property (
-      object_class, PROP_EFFECTIVE_THRESHOLD,
-      g_param_spec_double ("effective-threshold", "Effective threshold",
-                           "The threshold in force, in dB relative to full scale", NSR_MIN_DB,
-                           G_MAXDOUBLE, NSR_DEFAULT_THRESHOLD_DB,
-                           G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+  object_class->finalize = gst_nsr_detect_finalize;
+  gst_nsr_properties_install (object_class);
 
+  element_class->set_clock = gst_nsr_detect_set_clock;
+  element_class->change_state = gst_nsr_detect_change_state;
   gst_element_class_set_static_metadata (
       element_class, "Non-silent region detector", "Filter/Analyzer/Audio",
       "Finds the non-silent regions of audio, and marks them or removes the silence",
@@ -296,7 +372,8 @@ gst_nsr_detect_class_init (GstNsrDetectClass *klass)
 
   base_class->start = gst_nsr_detect_start;
   base_class->stop = gst_nsr_detect_stop;
-  base_class->set_caps = gst_nsr_detect_set_caps;
+  base_class->submit_input_buffer = gst_nsr_detect_submit_input_buffer;
+  base_class->generate_output = gst_nsr_detect_generate_output;
   base_class->sink_event = gst_nsr_detect_sink_event;
   base_class->src_event = gst_nsr_detect_src_event;
   base_class->query = gst_nsr_detect_query;
@@ -306,12 +383,10 @@ gst_nsr_detect_class_init (GstNsrDetectClass *klass)
 static void
 gst_nsr_detect_init (GstNsrDetect *self)
 {
-  GstPad *sinkpad = GST_BASE_TRANSFORM_SINK_PAD (self), *srcpad = GST_BASE_TRANSFORM_SRC_PAD (self);
-
-  self->properties = default_properties;
-  gst_pad_set_chain_function (sinkpad, gst_nsr_detect_chain);
-  gst_pad_set_getrange_function_full (srcpad, NULL, NULL, NULL);
-  gst_nsr_stream_init (&self->stream, GST_ELEMENT (self), sinkpad, srcpad);
+  self->controls = gst_nsr_controls_new ();
+  self->snapshot = gst_nsr_controls_peek (self->controls);
+  self->stream = gst_nsr_stream_new (&self->parent, self->controls);
+  self->watchdog = gst_nsr_watchdog_new (GST_BASE_TRANSFORM_SINK_PAD (self), on_stall, self);
 }
 
 static gboolean

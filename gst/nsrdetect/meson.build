@@ -1,6 +1,7 @@
 nsr_plugin = shared_module('gstnsrdetect',
-  'action.c', 'analysis.c', 'buffers.c', 'gstnsrdetect.c', 'hold.c', 'messages.c', 'meta.c',
-  'output.c', 'pinned.c', 'properties.c', 'queue.c', 'stream.c', 'timeline.c',
+  'actor.c', 'backlog.c', 'buffers.c', 'controls.c', 'detection.c', 'fader.c', 'gstnsrdetect.c',
+  'intake.c', 'items.c', 'messages.c', 'meta.c', 'pinned.c', 'policy.c', 'properties.c', 'ramp.c',
+  'retimer.c', 'sender.c', 'snapshot.c', 'stream.c', 'timeline.c', 'times.c', 'watchdog.c',
   dependencies: [gst_deps, nsr_internal_dep],
   gnu_symbol_visibility: 'hidden',
   # The plugin's copy of libnsr must not take the place of an application's.

@@ -4,65 +4,86 @@
 #include "properties.h"
 
 static void
-set_count (GstStructure *message, const gchar *field, guint64 value)
+set_count (GstStructure *fields, const gchar *name, guint64 value)
 {
-  gst_structure_set (message, field, G_TYPE_UINT64, value, NULL);
+  gst_structure_set (fields, name, G_TYPE_UINT64, value, NULL);
 }
 
 static GstStructure *
-message_at (const gchar *name, const GstNsrTimeline *timeline, guint64 start)
+describe_place (const gchar *name, const GstNsrPlace *start, const gchar *level, gdouble level_db)
 {
-  GstStructure *message = gst_structure_new_empty (name);
-
-  set_count (message, "start", gst_nsr_timeline_get_stream_time (timeline, start));
-  set_count (message, "running-time", gst_nsr_timeline_get_running_time (timeline, start));
-  return message;
+  return gst_structure_new (name, "start", G_TYPE_UINT64, start->stream_time, "running-time",
+                            G_TYPE_UINT64, start->running_time, level, G_TYPE_DOUBLE, level_db,
+                            NULL);
 }
 
-GstStructure *
-gst_nsr_message_start (const GstNsrTimeline *timeline, guint64 index, guint64 start)
+GstMessage *
+gst_nsr_message_new_start (GstElement *element, guint64 index, const GstNsrPlace *start,
+                           gdouble level_db)
 {
-  GstStructure *message = message_at ("nsr-start", timeline, start);
+  GstStructure *fields = describe_place ("nsr-start", start, "level-db", level_db);
 
-  set_count (message, "index", index);
-  set_count (message, "start-frame", gst_nsr_timeline_get_stream_frame (timeline, start));
-  return message;
+  set_count (fields, "index", index);
+  set_count (fields, "start-frame", start->frame);
+  return gst_message_new_element (GST_OBJECT (element), fields);
 }
 
-GstStructure *
-gst_nsr_message_region (const GstNsrTimeline *timeline, guint64 index, guint64 start, guint64 end,
-                        GstClockTime output_start)
+void
+gst_nsr_message_parse_start (GstMessage *message, guint64 *index, GstClockTime *start)
 {
-  GstStructure *message = gst_nsr_message_start (timeline, index, start);
-
-  gst_structure_set_name (message, "nsr-region");
-  set_count (message, "end-frame", gst_nsr_timeline_get_stream_frame (timeline, end));
-  set_count (message, "end", gst_nsr_timeline_get_stream_time (timeline, end));
-  set_count (message, "output-start", output_start);
-  return message;
+  gst_structure_get (gst_message_get_structure (message), "index", G_TYPE_UINT64, index, "start",
+                     G_TYPE_UINT64, start, NULL);
 }
 
-GstStructure *
-gst_nsr_message_alarm (const GstNsrTimeline *timeline, guint64 start)
+GstMessage *
+gst_nsr_message_new_region (GstElement *element, guint64 index, const GstNsrPlace *start,
+                            const GstNsrPlace *end, gdouble peak_db)
 {
-  return message_at ("nsr-alarm", timeline, start);
+  GstStructure *fields = describe_place ("nsr-region", start, "peak-db", peak_db);
+
+  set_count (fields, "index", index);
+  set_count (fields, "start-frame", start->frame);
+  set_count (fields, "end-frame", end->frame);
+  set_count (fields, "end", end->stream_time);
+  return gst_message_new_element (GST_OBJECT (element), fields);
 }
 
-GstStructure *
-gst_nsr_message_summary (const GstNsrTotals *totals, const NsrDetector *detector)
+void
+gst_nsr_message_set_output_start (GstMessage *message, GstClockTime output_start)
 {
-  GstStructure *message = gst_structure_new_empty ("nsr-summary");
+  set_count (gst_message_writable_structure (message), "output-start", output_start);
+}
+
+GstMessage *
+gst_nsr_message_new_alarm (GstElement *element, const GstNsrPlace *start, gdouble level_db)
+{
+  return gst_message_new_element (GST_OBJECT (element),
+                                  describe_place ("nsr-alarm", start, "level-db", level_db));
+}
+
+GstMessage *
+gst_nsr_message_new_summary (GstElement *element, const GstNsrTotals *totals,
+                             const NsrDetector *detector)
+{
+  static const gchar *const fits[] = {
+      [NSR_FIT_UNKNOWN] = "unknown",
+      [NSR_FIT_GOOD] = "good",
+      [NSR_FIT_TOO_LOW] = "too-low",
+      [NSR_FIT_TOO_HIGH] = "too-high",
+  };
+  GstStructure *fields = gst_structure_new_empty ("nsr-summary");
   NsrLevels levels;
 
   nsr_detector_get_levels (detector, &levels);
-  set_count (message, "regions", totals->regions);
-  set_count (message, "frames", totals->frames);
-  set_count (message, "sound-frames", totals->sound_frames);
-  gst_structure_set (message, "backend", G_TYPE_STRING,
+  set_count (fields, "regions", totals->regions);
+  set_count (fields, "frames", totals->frames);
+  set_count (fields, "sound-frames", totals->sound_frames);
+  gst_structure_set (fields, "backend", G_TYPE_STRING,
                      gst_nsr_backend_get_name (nsr_detector_get_backend (detector)), "peak-db",
                      G_TYPE_DOUBLE, levels.peak_db, "floor-db", G_TYPE_DOUBLE, levels.floor_db,
-                     "suggested-threshold", G_TYPE_DOUBLE, levels.suggested_threshold_db, NULL);
-  return message;
+                     "suggested-threshold", G_TYPE_DOUBLE, levels.suggested_threshold_db,
+                     "threshold-fit", G_TYPE_STRING, fits[levels.threshold_fit], NULL);
+  return gst_message_new_element (GST_OBJECT (element), fields);
 }
 
 void
@@ -73,6 +94,7 @@ gst_nsr_post_error (GstElement *element, const GError *error)
       [NSR_ERROR_NO_MEMORY] = GST_RESOURCE_ERROR_NO_SPACE_LEFT,
       [NSR_ERROR_NO_GPU] = GST_RESOURCE_ERROR_NOT_FOUND,
       [NSR_ERROR_GPU] = GST_RESOURCE_ERROR_FAILED,
+      [NSR_ERROR_MODEL] = GST_RESOURCE_ERROR_OPEN_READ,
   };
   const gboolean ours = error->domain == NSR_ERROR;
 

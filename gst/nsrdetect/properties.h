@@ -1,51 +1,62 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The element's properties, and the detector settings that they stand for. */
+/* The element's properties: their ids and specifications, and a set of values for them. */
 #pragma once
 
-#include <gst/audio/audio.h>
+#include <gst/gst.h>
 
-#include "action.h"
 #include "nsr/nsr.h"
 
-#define GST_NSR_FLOATS GST_AUDIO_NE (F32) ", " GST_AUDIO_NE (F64)
-#define GST_NSR_WIDE_INTEGERS GST_AUDIO_NE (S32) ", " GST_AUDIO_NE (S24_32) ", " GST_AUDIO_NE (S24)
-#define GST_NSR_NARROW_INTEGERS GST_AUDIO_NE (S16) ", S8, U8"
-#define GST_NSR_FORMATS                                                                            \
-  "{ " GST_NSR_FLOATS ", " GST_NSR_WIDE_INTEGERS ", " GST_NSR_NARROW_INTEGERS " }"
+typedef enum {
+  PROP_THRESHOLD = 1,
+  PROP_REFERENCE,
+  PROP_AUTO_THRESHOLD,
+  PROP_HIGHPASS,
+  PROP_CHANNEL,
+  PROP_DETECTOR,
+  PROP_MODEL,
+  PROP_SPEECH_THRESHOLD,
+  PROP_WINDOW_TIME,
+  PROP_WINDOW_LENGTH,
+  PROP_MIN_SILENCE,
+  PROP_MIN_SOUND,
+  PROP_PAD_BEFORE,
+  PROP_PAD_AFTER,
+  PROP_KEEP_APART,
+  PROP_MIN_REGION,
+  PROP_MAX_REGION,
+  PROP_ALARM_TIME,
+  PROP_ACTION,
+  PROP_FADE_TIME,
+  PROP_STOP_AFTER,
+  PROP_ATTACH_META,
+  PROP_POST_MESSAGES,
+  PROP_PEAK_ONLY,
+  PROP_BACKEND,
+  PROP_DEVICE_ID,
+  PROP_BATCH_TIME,
+  PROP_MAX_HOLD_BYTES,
 
+  PROP_FIRST_READ_ONLY,
+  PROP_EFFECTIVE_THRESHOLD = PROP_FIRST_READ_ONLY,
+  PROP_LEVEL,
+  PROP_TIME_SAVED,
+  N_PROPERTIES,
+} GstNsrPropertyId;
+
+/* The values that have been given, by id. A zeroed set has none. */
 typedef struct {
-  gdouble threshold;
-  NsrReference reference;
-  gboolean auto_threshold;
-  GstClockTime window_time;
-  guint window_length;
-  GstClockTimeDiff min_silence;
-  GstClockTime min_sound;
-  GstClockTime pad_before;
-  GstClockTime pad_after;
-  GstClockTime max_region;
-  GstClockTime alarm_time;
-  GstNsrAction action;
-  gboolean attach_meta;
-  gboolean post_messages;
-  NsrBackend backend;
-  guint device_id;
-  GstClockTime batch_time;
-  guint64 max_hold_bytes;
+  GValue given[PROP_FIRST_READ_ONLY];
 } GstNsrProperties;
 
-/* Installs the properties on the element's class, and fills in `defaults`. */
-void gst_nsr_properties_install (GObjectClass *klass, GstNsrProperties *defaults);
-void gst_nsr_properties_set (GstNsrProperties *properties, guint id, const GValue *value);
-void gst_nsr_properties_get (const GstNsrProperties *properties, guint id, GValue *value);
+/* Call this once, before the others. */
+void gst_nsr_properties_install (GObjectClass *klass);
 
-/* Copies only the properties that may change while audio flows. */
-void gst_nsr_properties_copy_mutable (GstNsrProperties *to, const GstNsrProperties *from);
-
-/* `info` has one of GST_NSR_FORMATS. An error is in NSR_ERROR and names the properties at fault. */
-gboolean gst_nsr_properties_to_settings (const GstNsrProperties *properties,
-                                         const GstAudioInfo *info, gboolean live,
-                                         NsrSettings *settings, GError **error);
+void gst_nsr_properties_clear (GstNsrProperties *self);
+/* A `value` that is NULL or has no type takes back what was given. */
+void gst_nsr_properties_set (GstNsrProperties *self, GstNsrPropertyId id, const GValue *value);
+gboolean gst_nsr_properties_is_given (const GstNsrProperties *self, GstNsrPropertyId id);
+/* The value that was given, or else the default. */
+const GValue *gst_nsr_properties_get (const GstNsrProperties *self, GstNsrPropertyId id);
 
 /* The nickname of `backend`, as the property spells it. */
 const gchar *gst_nsr_backend_get_name (NsrBackend backend);

@@ -1,341 +1,469 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "stream.h"
 
-#include "buffers.h"
+#include "debug.h"
+#include "messages.h"
+#include "times.h"
 
-GST_DEBUG_CATEGORY (gst_nsr_debug);
-#define GST_CAT_DEFAULT gst_nsr_debug
+/* A shorter wait for input may be the scheduler's doing. */
+#define MIN_STALL_TIME (200 * GST_MSECOND)
+/* The shortest wait that is a stall only because silence came before it. */
+#define MIN_STALL_TIME_IN_SILENCE GST_SECOND
+/* After a stall, silence is added in so many steps at most until all is decided. */
+#define STALL_STEPS 100
 
-static void
-forget_run (GstNsrStream *stream)
+typedef enum {
+  STATE_OPEN,
+  STATE_ENDED,  /* EOS has gone out, by `stop-after` */
+  STATE_FAILED, /* an error was posted */
+} State;
+
+struct GstNsrStream {
+  GstBaseTransform *element;
+  GstNsrControls *controls;
+  const GstNsrSnapshot *snapshot;
+
+  GstNsrTimeline *timeline;
+  GstNsrIntake *intake;
+  GstNsrDetection *detection;
+  GstNsrBacklog *backlog;
+  GstNsrActor *actor;
+  GstNsrFader *fader;
+  GstNsrSender *sender;
+
+  State state;          /* only a flush opens it again */
+  gboolean has_format;  /* the snapshot's is the input's */
+  gboolean has_had_eos; /* from upstream */
+  gboolean reverse;     /* everything passes unanalysed */
+  GstBuffer *untouched; /* submitted, and still to be passed */
+};
+
+GstNsrStream *
+gst_nsr_stream_new (GstBaseTransform *element, GstNsrControls *controls)
 {
-  stream->running = FALSE;
-  g_clear_pointer (&stream->partial, gst_memory_unref);
-}
+  const GstNsrSnapshot *snapshot = gst_nsr_controls_peek (controls);
+  GstNsrStream *self = g_new0 (GstNsrStream, 1);
 
-static void
-flush (GstNsrStream *stream)
-{
-  forget_run (stream);
-  gst_nsr_analysis_reset (&stream->analysis);
-  gst_nsr_output_reset (&stream->output);
-  gst_segment_init (&stream->timeline.segment, GST_FORMAT_TIME);
-  stream->reverse = stream->failed = FALSE;
-  stream->next_pts = 0;
+  self->element = element;
+  self->controls = controls;
+  self->snapshot = snapshot;
+  self->timeline = gst_nsr_timeline_new ();
+  self->sender = gst_nsr_sender_new (element, snapshot);
+  self->fader = gst_nsr_fader_new (snapshot, self->sender);
+  self->actor = gst_nsr_actor_new (snapshot, self->fader);
+  self->backlog = gst_nsr_backlog_new (snapshot, self->actor);
+  self->detection = gst_nsr_detection_new (GST_ELEMENT (element), snapshot, self->timeline,
+                                           self->backlog, self->sender);
+  self->intake =
+      gst_nsr_intake_new (GST_ELEMENT (element), snapshot, self->timeline, self->detection);
+  return self;
 }
 
 void
-gst_nsr_stream_init (GstNsrStream *stream, GstElement *element, GstPad *sinkpad, GstPad *srcpad)
+gst_nsr_stream_free (GstNsrStream *self)
 {
-  stream->pad = sinkpad;
-  gst_nsr_output_init (&stream->output, srcpad, &stream->info, &stream->timeline);
-  gst_nsr_analysis_init (&stream->analysis, element, &stream->timeline, &stream->output);
-  gst_nsr_stream_stop (stream);
+  gst_nsr_intake_free (self->intake);
+  gst_nsr_detection_free (self->detection);
+  gst_nsr_backlog_free (self->backlog);
+  gst_nsr_actor_free (self->actor);
+  gst_nsr_fader_free (self->fader);
+  gst_nsr_sender_free (self->sender);
+  gst_nsr_timeline_free (self->timeline);
+  g_free (self);
+}
+
+static void
+discard_held (GstNsrStream *self)
+{
+  GstSegment segment;
+
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  gst_nsr_intake_begin_segment (self->intake, &segment);
+  gst_nsr_detection_reset (self->detection);
+  gst_nsr_backlog_reset (self->backlog);
+  gst_nsr_actor_reset (self->actor);
+  gst_nsr_fader_reset (self->fader);
+}
+
+static void
+flush (GstNsrStream *self)
+{
+  discard_held (self);
+  gst_nsr_sender_reset (self->sender);
+  self->state = STATE_OPEN;
+  self->reverse = self->has_had_eos = FALSE;
 }
 
 void
-gst_nsr_stream_stop (GstNsrStream *stream)
+gst_nsr_stream_stop (GstNsrStream *self)
 {
-  gst_nsr_analysis_clear (&stream->analysis);
-  flush (stream);
-  gst_audio_info_init (&stream->info);
-  stream->has_begun = stream->output.has_sent = FALSE;
+  flush (self);
+  gst_nsr_detection_restart (self->detection);
+  gst_nsr_sender_restart (self->sender);
+  gst_nsr_controls_set_flowing (self->controls, FALSE);
+  self->has_format = FALSE;
 }
 
 /* Takes `error`, and returns FALSE. */
 static gboolean
-fail (GstNsrStream *stream, GError *error)
+fail (GstNsrStream *self, GError *error)
 {
-  if (!stream->failed)
-    gst_nsr_post_error (stream->analysis.element, error);
+  if (self->state != STATE_FAILED)
+    gst_nsr_post_error (GST_ELEMENT (self->element), error);
   g_error_free (error);
-  stream->failed = TRUE;
-  forget_run (stream);
-  gst_nsr_analysis_reset (&stream->analysis);
+  self->state = STATE_FAILED;
+  discard_held (self);
   return FALSE;
 }
 
-static gboolean
-has_format (const GstNsrStream *stream)
+/* ---- Sending ---- */
+
+/* Sends what is left when no more audio is to come, up to the summary. */
+static void
+conclude (GstNsrStream *self)
 {
-  return GST_AUDIO_INFO_BPF (&stream->info) > 0;
+  gst_nsr_actor_end_wait (self->actor, GST_NSR_FATE_REMOVE);
+  gst_nsr_fader_flush (self->fader);
+  gst_nsr_sender_ensure_buffer (self->sender);
+
+  const GstFlowReturn flow = gst_nsr_sender_get_flow (self->sender);
+
+  /* No buffer is left whose flow could take this failure upstream. */
+  if (flow < GST_FLOW_EOS)
+    GST_ELEMENT_FLOW_ERROR (self->element, flow);
+  gst_nsr_detection_post_summary (self->detection);
 }
 
+static void
+pass_untouched (GstNsrStream *self)
+{
+  if (self->untouched)
+    gst_nsr_sender_pass_buffer (self->sender, g_steal_pointer (&self->untouched));
+}
+
+/* Returns whether the stream is still open. */
+static inline gboolean
+obey_stop_after (GstNsrStream *self)
+{
+  gboolean cuts;
+
+  if (G_LIKELY (self->snapshot->stop_after == 0) ||
+      !gst_nsr_detection_has_had_enough (self->detection, &cuts))
+    return TRUE;
+  GST_DEBUG_OBJECT (self->element, "stop-after ends the stream");
+  if (cuts)
+    gst_nsr_fader_cut (self->fader);
+  pass_untouched (self);
+  conclude (self);
+  discard_held (self);
+  gst_nsr_sender_pass_event (self->sender, gst_event_new_eos ());
+  self->state = STATE_ENDED;
+  return FALSE;
+}
+
+static inline gboolean
+holds_too_much (const GstNsrStream *self)
+{
+  const guint64 queued =
+      gst_nsr_intake_get_bytes (self->intake) + gst_nsr_backlog_get_bytes (self->backlog) +
+      gst_nsr_actor_get_bytes (self->actor) + gst_nsr_fader_get_bytes (self->fader);
+  const guint64 kept = gst_nsr_detection_get_bytes (self->detection);
+
+  /* The detector and the queues share the buffers that both hold. */
+  return MAX (queued, kept) > self->snapshot->max_hold_bytes;
+}
+
+/* Holds as little as the decisions allow. */
 static gboolean
-upstream_is_live (GstNsrStream *stream)
+fit_max_hold_bytes (GstNsrStream *self)
+{
+  GError *error = NULL;
+
+  if (!gst_nsr_intake_settle (self->intake, &error))
+    return fail (self, error);
+
+  const guint64 decided = gst_nsr_detection_follow (self->detection);
+
+  if (!obey_stop_after (self))
+    return FALSE;
+  gst_nsr_backlog_release (self->backlog, decided, decided);
+  gst_nsr_fader_hurry (self->fader, G_MAXUINT64);
+  return !holds_too_much (self) ||
+         fail (self, g_error_new (NSR_ERROR, NSR_ERROR_NO_MEMORY,
+                                  "Holding back more audio would pass max-hold-bytes "
+                                  "(%" G_GUINT64_FORMAT ")",
+                                  self->snapshot->max_hold_bytes));
+}
+
+/* Sends all that is decided. Returns whether the stream is still open. */
+static inline gboolean
+release (GstNsrStream *self)
+{
+  const guint64 decided = gst_nsr_detection_follow (self->detection);
+
+  if (!obey_stop_after (self))
+    return FALSE;
+  if (self->snapshot->detector.live) {
+    const guint64 overdue =
+        gst_nsr_subtract (gst_nsr_intake_get_end (self->intake), self->snapshot->delay);
+
+    gst_nsr_backlog_release (self->backlog, decided, overdue);
+    gst_nsr_fader_hurry (self->fader, overdue);
+  } else {
+    gst_nsr_backlog_release (self->backlog, decided, 0);
+  }
+  if (G_UNLIKELY (holds_too_much (self)) && !fit_max_hold_bytes (self))
+    return FALSE;
+  gst_nsr_sender_mark_time (self->sender);
+  return TRUE;
+}
+
+/* Returns whether the stream is still open. */
+static gboolean
+end_stretch (GstNsrStream *self, const gchar *reason)
+{
+  GError *error = NULL;
+
+  if (self->state != STATE_OPEN)
+    return FALSE;
+  return gst_nsr_intake_end_stretch (self->intake, reason, &error) ? obey_stop_after (self)
+                                                                   : fail (self, error);
+}
+
+/* ---- The snapshot in force ---- */
+
+static gboolean
+upstream_is_live (const GstNsrStream *self)
 {
   g_autoptr (GstQuery) query = gst_query_new_latency ();
   gboolean live = FALSE;
 
-  if (gst_pad_peer_query (stream->pad, query))
+  if (gst_pad_peer_query (GST_BASE_TRANSFORM_SINK_PAD (self->element), query))
     gst_query_parse_latency (query, &live, NULL, NULL);
   return live;
 }
 
+/* Sends what belongs to the old action. Returns whether the stream is still open. */
 static gboolean
-configure (GstNsrStream *stream)
+leave_action (GstNsrStream *self, const GstNsrSnapshot *draft)
 {
-  const gboolean negotiated = has_format (stream);
-  GstAudioInfo info = stream->info;
   GError *error = NULL;
 
-  /* A stand-in format shows conflicting properties or a missing GPU before any audio does. */
-  if (!negotiated)
-    gst_audio_info_set_format (&info, GST_AUDIO_FORMAT_S16, 8000, 1, NULL);
-  if (gst_nsr_analysis_configure (&stream->analysis, &info, negotiated && upstream_is_live (stream),
-                                  &error))
-    return TRUE;
-  gst_audio_info_init (&stream->info);
-  return fail (stream, error);
+  if (draft->holds != self->snapshot->holds) {
+    if (!gst_nsr_intake_settle (self->intake, &error))
+      return fail (self, error);
+    if (!release (self))
+      return FALSE;
+  }
+  gst_nsr_fader_flush (self->fader);
+  return TRUE;
+}
+
+static void
+enter_action (GstNsrStream *self, gboolean passed_untouched)
+{
+  gst_nsr_sender_change_action (self->sender);
+  gst_nsr_actor_change_action (self->actor,
+                               passed_untouched && gst_nsr_intake_is_in_stretch (self->intake));
+  if (!self->snapshot->holds) {
+    gst_nsr_backlog_release (self->backlog, G_MAXUINT64, 0);
+    gst_nsr_fader_reset (self->fader);
+  }
+}
+
+/* Puts the properties in force for such input. Returns whether the stream is still open. */
+static gboolean
+configure (GstNsrStream *self, const GstAudioInfo *info, gboolean live)
+{
+  const GstNsrSnapshot old = *self->snapshot;
+  GstNsrSnapshot draft;
+  GError *error = NULL;
+
+  if (!gst_nsr_controls_draft (self->controls, info, live, &draft, &error))
+    return fail (self, error);
+  if (draft.action != old.action && !leave_action (self, &draft))
+    return FALSE;
+  if (!gst_nsr_detection_configure (self->detection, &draft, &error))
+    return fail (self, error);
+  gst_nsr_controls_commit (self->controls, &draft);
+  if (draft.action != old.action || draft.holds != old.holds)
+    enter_action (self, !old.holds);
+  if (live && (draft.latency != old.latency || !old.detector.live))
+    gst_element_post_message (GST_ELEMENT (self->element),
+                              gst_message_new_latency (GST_OBJECT (self->element)));
+  return TRUE;
+}
+
+/* A stand-in format shows conflicting properties, or a missing GPU or model, before any audio does.
+ * It has room for any `channel`, `highpass` and `window-time`; the real one may not. */
+static gboolean
+configure_without_format (GstNsrStream *self)
+{
+  g_auto (GValue) channel = G_VALUE_INIT;
+  g_auto (GValue) highpass = G_VALUE_INIT;
+  GstAudioInfo info;
+
+  gst_nsr_controls_get (self->controls, PROP_CHANNEL, g_value_init (&channel, G_TYPE_INT));
+  gst_nsr_controls_get (self->controls, PROP_HIGHPASS, g_value_init (&highpass, G_TYPE_DOUBLE));
+  gst_audio_info_set_format (&info, GST_AUDIO_FORMAT_S16,
+                             (gint) CLAMP (2 * g_value_get_double (&highpass) + 1, 16000, G_MAXINT),
+                             MAX (g_value_get_int (&channel), 0) + 1, NULL);
+  return configure (self, &info, FALSE);
 }
 
 gboolean
-gst_nsr_stream_set_properties (GstNsrStream *stream, const GstNsrProperties *properties)
+gst_nsr_stream_start (GstNsrStream *self)
 {
-  GError *error = NULL;
-
-  if (!stream->has_begun) {
-    stream->analysis.properties = *properties;
-    return configure (stream);
-  }
-  gst_nsr_properties_copy_mutable (&stream->analysis.properties, properties);
-  return gst_nsr_analysis_adjust (&stream->analysis, &error) || fail (stream, error);
+  return configure_without_format (self);
 }
 
 static gboolean
-begin_run (GstNsrStream *stream, GstClockTime pts)
+reconfigure (GstNsrStream *self, gboolean live)
 {
-  /* Upstream may have changed, or not have known, since it sent the caps. */
-  if (upstream_is_live (stream) != stream->analysis.live && !configure (stream))
-    return FALSE;
-  gst_nsr_timeline_anchor (&stream->timeline, GST_AUDIO_INFO_RATE (&stream->info), pts);
-  gst_nsr_output_begin_run (&stream->output,
-                            gst_nsr_timeline_compare (&stream->timeline, stream->next_pts, 0) > 0);
-  GST_DEBUG_OBJECT (stream->pad, "run begins at %" GST_TIME_FORMAT, GST_TIME_ARGS (pts));
-  stream->has_begun = stream->running = TRUE;
-  return TRUE;
+  const GstAudioInfo info = self->snapshot->info;
+
+  return self->has_format ? configure (self, &info, live) : configure_without_format (self);
 }
 
-static gboolean
-finish_run (GstNsrStream *stream)
-{
-  GError *error = NULL;
-
-  if (!stream->running)
-    return TRUE;
-  stream->running = FALSE;
-  stream->next_pts = gst_nsr_timeline_get_pts (&stream->timeline, stream->analysis.frames);
-  GST_DEBUG_OBJECT (stream->pad, "run ends at %" GST_TIME_FORMAT, GST_TIME_ARGS (stream->next_pts));
-  if (!gst_nsr_analysis_finish (&stream->analysis, &error))
-    return fail (stream, error);
-  gst_nsr_output_end_run (&stream->output);
-  return TRUE;
-}
-
-/* For events after which no bytes can complete a partial frame. */
-static void
-drain (GstNsrStream *stream)
-{
-  finish_run (stream);
-  if (stream->partial)
-    GST_WARNING_OBJECT (stream->pad, "the audio ends in part of a frame");
-  forget_run (stream);
-}
-
-void
-gst_nsr_stream_set_format (GstNsrStream *stream, const GstAudioInfo *info)
-{
-  if (has_format (stream) && gst_audio_info_is_equal (info, &stream->info))
-    return;
-  drain (stream);
-  stream->info = *info;
-  configure (stream);
-}
-
-static gboolean
-add_hole_until (GstNsrStream *stream, guint64 end)
-{
-  GError *error = NULL;
-
-  return end <= stream->analysis.frames ||
-         gst_nsr_analysis_add_hole (&stream->analysis, end - stream->analysis.frames, &error) ||
-         fail (stream, error);
-}
-
-/* Makes the frame count continuous with `pts`, by a hole or by ending the run. */
+/* Returns whether the stream is still open. */
 static inline gboolean
-follow_timestamp (GstNsrStream *stream, GstClockTime pts)
+follow_properties (GstNsrStream *self)
 {
-  if (!stream->running || !GST_CLOCK_TIME_IS_VALID (pts))
-    return TRUE;
-
-  const gint jump = gst_nsr_timeline_compare (&stream->timeline, pts, stream->analysis.frames);
-
-  if (G_LIKELY (jump == 0))
-    return TRUE;
-  GST_DEBUG_OBJECT (stream->pad, "timestamps jump to %" GST_TIME_FORMAT, GST_TIME_ARGS (pts));
-  if (jump < 0)
-    return finish_run (stream);
-
-  const GstClockTime end = MIN (pts, stream->timeline.segment.stop);
-
-  return add_hole_until (stream, gst_nsr_timeline_get_frame (&stream->timeline, end));
+  return self->state == STATE_OPEN && (G_LIKELY (!gst_nsr_controls_have_changed (self->controls)) ||
+                                       reconfigure (self, self->snapshot->detector.live));
 }
 
-/* Takes `buffer`, and returns the part of it that lies in the segment, or NULL. It rounds to the
- * nearest frame, where gst_audio_buffer_clip() would often be one frame off. */
-static GstBuffer *
-clip (const GstNsrStream *stream, GstBuffer *buffer, gsize *frames)
+/* Call this before a buffer or GAP. Returns whether the stream is still open. */
+static inline gboolean
+prepare_for_audio (GstNsrStream *self)
 {
-  const GstSegment *segment = &stream->timeline.segment;
-  const GstClockTime pts = GST_BUFFER_PTS (buffer);
-  const guint rate = GST_AUDIO_INFO_RATE (&stream->info);
-  guint64 from = 0, to = *frames;
-  GstBuffer *inside = NULL;
+  if (G_UNLIKELY (!gst_nsr_intake_is_in_stretch (self->intake)) && self->state == STATE_OPEN &&
+      self->has_format && !self->reverse) {
+    /* Upstream may have changed, or not have known, since it sent the caps. */
+    const gboolean live = upstream_is_live (self);
 
-  if (!GST_CLOCK_TIME_IS_VALID (pts))
-    return buffer;
-  /* Within a run, a timestamp before the segment is only jitter. */
-  if (!stream->running && pts < segment->start)
-    from = gst_nsr_time_to_frames (segment->start - pts, rate);
-  if (GST_CLOCK_TIME_IS_VALID (segment->stop))
-    to = pts < segment->stop ? gst_nsr_time_to_frames (segment->stop - pts, rate) : 0;
-  to = MIN (to, *frames);
-  if (to - from == *frames)
-    return buffer;
-
-  if (from < to) {
-    *frames = to - from;
-    inside = gst_nsr_buffer_cut (buffer, GST_AUDIO_INFO_BPF (&stream->info), from, *frames);
-    GST_BUFFER_PTS (inside) =
-        gst_nsr_time_add (pts, gst_util_uint64_scale (from, GST_SECOND, rate));
+    gst_nsr_controls_set_flowing (self->controls, TRUE);
+    if (live != self->snapshot->detector.live)
+      return reconfigure (self, live);
   }
-  gst_buffer_unref (buffer);
-  return inside;
+  return follow_properties (self);
 }
 
-static GstBuffer *
-fill_in_times (const GstNsrStream *stream, GstBuffer *buffer, gsize frames)
-{
-  const guint64 start = stream->analysis.frames;
+/* ---- Buffers ---- */
 
-  buffer = gst_buffer_make_writable (buffer);
-  if (!GST_BUFFER_PTS_IS_VALID (buffer))
-    GST_BUFFER_PTS (buffer) = gst_nsr_timeline_get_pts (&stream->timeline, start);
-  GST_BUFFER_DURATION (buffer) =
-      gst_nsr_timeline_get_duration (&stream->timeline, start, start + frames);
-  return buffer;
+static GstFlowReturn
+explain_closed (const GstNsrStream *self)
+{
+  return self->state == STATE_ENDED ? GST_FLOW_EOS : GST_FLOW_ERROR;
 }
 
-static inline void
-analyse (GstNsrStream *stream, GstBuffer *buffer)
+static gboolean
+passes_untouched (const GstNsrStream *self)
 {
-  const gsize frame_size = GST_AUDIO_INFO_BPF (&stream->info), size = gst_buffer_get_size (buffer);
-  gsize frames = size / frame_size;
-  GError *error = NULL;
-
-  if (G_UNLIKELY (stream->partial || size % frame_size != 0 || size == 0)) {
-    if (GST_BUFFER_IS_DISCONT (buffer))
-      g_clear_pointer (&stream->partial, gst_memory_unref);
-    buffer = gst_nsr_buffer_align (buffer, frame_size, &stream->partial);
-    if (!buffer)
-      return;
-    frames = gst_buffer_get_size (buffer) / frame_size;
-  }
-  if (!follow_timestamp (stream, GST_BUFFER_PTS (buffer))) {
-    gst_buffer_unref (buffer);
-    return;
-  }
-  if (!stream->running || GST_CLOCK_TIME_IS_VALID (stream->timeline.segment.stop)) {
-    buffer = clip (stream, buffer, &frames);
-    if (!buffer)
-      return;
-  }
-  if (G_UNLIKELY (!stream->running) &&
-      !begin_run (stream,
-                  GST_BUFFER_PTS_IS_VALID (buffer) ? GST_BUFFER_PTS (buffer) : stream->next_pts)) {
-    gst_buffer_unref (buffer);
-    return;
-  }
-  if (G_UNLIKELY (!GST_BUFFER_PTS_IS_VALID (buffer) || !GST_BUFFER_DURATION_IS_VALID (buffer)) &&
-      stream->analysis.holds)
-    buffer = fill_in_times (stream, buffer, frames);
-  if (!gst_nsr_analysis_add_buffer (&stream->analysis, buffer, frames, frames * frame_size, &error))
-    fail (stream, error);
+  return self->reverse || !self->snapshot->holds;
 }
 
 GstFlowReturn
-gst_nsr_stream_chain (GstNsrStream *stream, GstBuffer *buffer)
-{
-  if (G_UNLIKELY (stream->failed || !has_format (stream))) {
-    gst_buffer_unref (buffer);
-    return stream->failed ? GST_FLOW_ERROR : GST_FLOW_NOT_NEGOTIATED;
-  }
-
-  const gboolean untouched = stream->reverse || !stream->analysis.holds;
-
-  if (G_LIKELY (!stream->reverse))
-    analyse (stream, untouched ? gst_buffer_ref (buffer) : buffer);
-  if (untouched)
-    gst_nsr_output_pass (&stream->output, buffer);
-
-  const GstFlowReturn flow = stream->output.flow;
-
-  stream->output.flow = GST_FLOW_OK;
-  return G_UNLIKELY (stream->failed) ? GST_FLOW_ERROR : flow;
-}
-
-static gboolean
-send_in_order (GstNsrStream *stream, GstEvent *event)
+gst_nsr_stream_submit (GstNsrStream *self, GstBuffer *buffer)
 {
   GError *error = NULL;
 
-  if (stream->reverse || !stream->analysis.holds)
-    return gst_pad_push_event (stream->output.pad, event);
-  if (stream->analysis.hold.queue.length == 0)
-    return gst_nsr_output_event (&stream->output, event);
-  return gst_nsr_analysis_add_event (&stream->analysis, event, &error) || fail (stream, error);
+  if (G_UNLIKELY (!prepare_for_audio (self) || !self->has_format)) {
+    gst_buffer_unref (buffer);
+    return self->state == STATE_OPEN ? GST_FLOW_NOT_NEGOTIATED : explain_closed (self);
+  }
+  if (G_UNLIKELY (self->reverse)) {
+    self->untouched = buffer;
+    return GST_FLOW_OK;
+  }
+  if (!self->snapshot->holds)
+    self->untouched = gst_buffer_ref (buffer);
+  if (G_LIKELY (gst_nsr_intake_put_buffer (self->intake, buffer, &error)))
+    return GST_FLOW_OK;
+  gst_clear_buffer (&self->untouched);
+  fail (self, error);
+  return GST_FLOW_ERROR;
 }
 
-static gboolean
-count_gap (GstNsrStream *stream, GstEvent *gap)
+GstFlowReturn
+gst_nsr_stream_send (GstNsrStream *self)
 {
-  const GstNsrTimeline *timeline = &stream->timeline;
-  GstClockTime pts, duration;
+  if (G_UNLIKELY (!release (self))) {
+    gst_clear_buffer (&self->untouched);
+    return explain_closed (self);
+  }
+  pass_untouched (self);
+  return gst_nsr_sender_take_flow (self->sender);
+}
 
-  gst_event_parse_gap (gap, &pts, &duration);
+/* ---- Events ---- */
 
-  const GstClockTime claimed_end =
-      gst_nsr_time_add (pts, GST_CLOCK_TIME_IS_VALID (duration) ? duration : 0);
-  const GstClockTime start = MAX (pts, timeline->segment.start);
-  const GstClockTime end = MIN (claimed_end, timeline->segment.stop);
-
-  if (end < start)
+static gboolean
+pass_event (GstNsrStream *self, GstEvent *event)
+{
+  if (self->state == STATE_ENDED) {
+    gst_event_unref (event);
     return TRUE;
-  g_clear_pointer (&stream->partial, gst_memory_unref);
-  if (!stream->running && !begin_run (stream, start))
-    return FALSE;
+  }
+  gst_nsr_sender_pass_event (self->sender, event);
+  return !gst_nsr_sender_take_refusal (self->sender);
+}
 
-  guint64 end_frame = gst_nsr_timeline_get_frame (timeline, end);
+/* An event that has to wait behind audio counts as accepted. */
+static gboolean
+send_in_order (GstNsrStream *self, GstEvent *event)
+{
+  GError *error = NULL;
 
-  /* Jitter moves a GAP, but does not change its length. */
-  if (gst_nsr_timeline_compare (timeline, start, stream->analysis.frames) == 0)
-    end_frame += stream->analysis.frames - gst_nsr_timeline_get_frame (timeline, start);
-  return add_hole_until (stream, end_frame);
+  if (self->state != STATE_OPEN || passes_untouched (self))
+    return pass_event (self, event);
+  gst_nsr_sender_take_refusal (self->sender);
+  if (!gst_nsr_intake_put_event (self->intake, event, &error))
+    return fail (self, error);
+  release (self);
+  return self->state != STATE_FAILED && !gst_nsr_sender_take_refusal (self->sender);
 }
 
 static gboolean
-handle_gap (GstNsrStream *stream, GstEvent *gap)
+handle_gap (GstNsrStream *self, GstEvent *event)
 {
-  if (stream->failed || (has_format (stream) && !stream->reverse && !count_gap (stream, gap))) {
-    gst_event_unref (gap);
+  g_autoptr (GstEvent) gap = event;
+  GError *error = NULL;
+
+  if (!prepare_for_audio (self))
+    return FALSE;
+  if (!self->has_format || self->reverse)
+    return pass_event (self, g_steal_pointer (&gap));
+  gst_nsr_sender_take_refusal (self->sender);
+  if (!gst_nsr_intake_put_gap (self->intake, gst_event_ref (gap), &error))
+    return fail (self, error);
+  if (!release (self))
+    return FALSE;
+  return self->snapshot->holds ? !gst_nsr_sender_take_refusal (self->sender)
+                               : pass_event (self, g_steal_pointer (&gap));
+}
+
+static gboolean
+handle_caps (GstNsrStream *self, GstEvent *event)
+{
+  GstAudioInfo info;
+  GstCaps *caps;
+
+  gst_event_parse_caps (event, &caps);
+  if (!gst_audio_info_from_caps (&info, caps)) {
+    gst_event_unref (event);
     return FALSE;
   }
-  return send_in_order (stream, gap);
+  /* Refused caps would come again with every buffer, so a failure stops the stream instead. */
+  if (!self->has_format || !gst_audio_info_is_equal (&info, &self->snapshot->info)) {
+    end_stretch (self, "the format changes");
+    self->has_format = configure (self, &info, upstream_is_live (self));
+  }
+  return send_in_order (self, event);
 }
 
 static gboolean
-handle_segment (GstNsrStream *stream, GstEvent *event)
+handle_segment (GstNsrStream *self, GstEvent *event)
 {
   GstSegment segment;
 
@@ -343,79 +471,184 @@ handle_segment (GstNsrStream *stream, GstEvent *event)
   if (segment.format != GST_FORMAT_TIME)
     gst_segment_init (&segment, GST_FORMAT_TIME);
   /* A repeat tells nobody anything new. */
-  if (stream->running && gst_segment_is_equal (&segment, &stream->timeline.segment)) {
+  if (gst_nsr_intake_is_in_stretch (self->intake) &&
+      gst_segment_is_equal (&segment, gst_nsr_timeline_get_segment (self->timeline))) {
     gst_event_unref (event);
     return TRUE;
   }
 
-  drain (stream);
-  stream->timeline.segment = segment;
-  stream->next_pts = segment.start;
-  stream->reverse = segment.rate < 0 || segment.applied_rate < 0;
-  if (stream->reverse || !stream->analysis.holds) {
-    gst_nsr_output_note_segment (&stream->output, &segment);
-    return gst_pad_push_event (stream->output.pad, event);
-  }
-
-  const guint32 seqnum = gst_event_get_seqnum (event);
-
-  gst_event_unref (event);
-  return gst_nsr_output_segment (&stream->output, &segment, seqnum);
+  end_stretch (self, "a new segment begins");
+  gst_nsr_intake_begin_segment (self->intake, &segment);
+  self->reverse = segment.rate < 0 || segment.applied_rate < 0;
+  if (self->reverse)
+    gst_nsr_actor_end_wait (self->actor, GST_NSR_FATE_KEEP);
+  return send_in_order (self, event);
 }
 
 static gboolean
-handle_eos (GstNsrStream *stream, GstEvent *event)
+handle_eos (GstNsrStream *self, GstEvent *event)
 {
-  drain (stream);
-  if (!stream->failed) {
-    if (has_format (stream))
-      gst_nsr_output_ensure_buffer (&stream->output);
-    /* No buffer is left whose flow could take this failure upstream. */
-    if (stream->output.flow < GST_FLOW_EOS)
-      GST_ELEMENT_FLOW_ERROR (stream->analysis.element, stream->output.flow);
-    gst_nsr_analysis_post_summary (&stream->analysis);
-  }
-  return gst_pad_push_event (stream->output.pad, event);
+  self->has_had_eos = TRUE;
+  if (end_stretch (self, "the stream ends"))
+    conclude (self);
+  return pass_event (self, event);
 }
 
 static gboolean
-restore_sticky_event (GstPad *sinkpad, GstEvent **event, gpointer srcpad)
+restore_sticky_event (GstPad *sinkpad, GstEvent **event, gpointer data)
 {
-  if (GST_EVENT_TYPE (*event) > GST_EVENT_SEGMENT)
-    gst_pad_store_sticky_event (srcpad, *event);
+  GstNsrStream *self = data;
+  const GstAudioInfo *sent = gst_nsr_sender_get_format (self->sender);
+
+  if (GST_EVENT_TYPE (*event) != GST_EVENT_CAPS)
+    gst_pad_store_sticky_event (GST_BASE_TRANSFORM_SRC_PAD (self->element), *event);
+  else if (self->has_format && !gst_audio_info_is_equal (sent, &self->snapshot->info))
+    pass_event (self, gst_event_ref (*event));
   return TRUE;
 }
 
 static gboolean
-handle_flush_stop (GstNsrStream *stream, GstEvent *event)
+handle_flush_stop (GstNsrStream *self, GstEvent *event)
 {
-  flush (stream);
+  flush (self);
 
-  const gboolean ok = gst_pad_push_event (stream->output.pad, event);
+  const gboolean ok = pass_event (self, event);
 
-  /* Tags and the like outlive a flush, also those that were still held. */
-  gst_pad_sticky_events_foreach (stream->pad, restore_sticky_event, stream->output.pad);
+  /* Caps, tags and the like outlive a flush, also those that were still held. */
+  gst_pad_sticky_events_foreach (GST_BASE_TRANSFORM_SINK_PAD (self->element), restore_sticky_event,
+                                 self);
   return ok;
 }
 
 gboolean
-gst_nsr_stream_event (GstNsrStream *stream, GstEvent *event)
+gst_nsr_stream_event (GstNsrStream *self, GstEvent *event)
 {
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
+    return handle_flush_stop (self, event);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_GAP)
+    return handle_gap (self, event);
+
+  follow_properties (self);
   switch (GST_EVENT_TYPE (event)) {
-  case GST_EVENT_FLUSH_STOP:
-    return handle_flush_stop (stream, event);
+  case GST_EVENT_CAPS:
+    return handle_caps (self, event);
   case GST_EVENT_SEGMENT:
-    return handle_segment (stream, event);
-  case GST_EVENT_GAP:
-    return handle_gap (stream, event);
+    return handle_segment (self, event);
   case GST_EVENT_EOS:
-    return handle_eos (stream, event);
+    return handle_eos (self, event);
   case GST_EVENT_STREAM_START:
+    self->has_had_eos = FALSE;
+    end_stretch (self, "a new stream begins");
+    break;
   case GST_EVENT_STREAM_GROUP_DONE:
   case GST_EVENT_SEGMENT_DONE:
-    drain (stream);
-    return send_in_order (stream, event);
+    end_stretch (self, "upstream is done with the segment or the stream");
+    break;
   default:
-    return send_in_order (stream, event);
+    break;
   }
+  return send_in_order (self, event);
+}
+
+/* ---- Stalls ---- */
+
+GstClockTime
+gst_nsr_stream_get_stall_time (const GstNsrStream *self)
+{
+  const GstNsrSnapshot *snapshot = self->snapshot;
+  const guint rate = snapshot->detector.rate;
+  GstClockTime time = snapshot->alarm_time;
+
+  if (time == 0 || self->state != STATE_OPEN || self->has_had_eos || self->reverse)
+    return 0;
+
+  /* Only live audio tells how much time has passed. */
+  const guint64 frames_left = snapshot->detector.live && gst_nsr_intake_is_in_stretch (self->intake)
+                                  ? gst_nsr_detection_get_frames_to_alarm (self->detection)
+                                  : 0;
+  const guint64 buffer_frames = gst_nsr_intake_get_buffer_frames (self->intake);
+  const GstClockTime next_buffer =
+      gst_nsr_time_between (0, buffer_frames + buffer_frames / 4, rate);
+
+  if (frames_left > 0) {
+    const GstClockTime left = gst_nsr_time_between (0, frames_left, rate);
+
+    time = MIN (time, MAX (left, MIN_STALL_TIME_IN_SILENCE));
+  }
+  return MAX (time, MAX (next_buffer, MIN_STALL_TIME));
+}
+
+/* A pipe or an internet radio station is a feed too, though it does not call itself live. */
+static gboolean
+upstream_is_feed (const GstNsrStream *self)
+{
+  g_autoptr (GstQuery) query = gst_query_new_seeking (GST_FORMAT_TIME);
+  gboolean seekable = FALSE;
+
+  if (gst_pad_peer_query (GST_BASE_TRANSFORM_SINK_PAD (self->element), query))
+    gst_query_parse_seeking (query, NULL, &seekable, NULL, NULL);
+  return !seekable || upstream_is_live (self);
+}
+
+static gboolean
+add_silence (GstNsrStream *self, guint64 frames)
+{
+  GError *error = NULL;
+
+  return gst_nsr_intake_put_hole (self->intake, frames, &error) ? release (self)
+                                                                : fail (self, error);
+}
+
+static gboolean
+has_undecided_audio (const GstNsrStream *self)
+{
+  return gst_nsr_detection_is_in_region (self->detection) ||
+         gst_nsr_backlog_get_bytes (self->backlog) > 0;
+}
+
+void
+gst_nsr_stream_stall (GstNsrStream *self, GstClockTime waited)
+{
+  if (!follow_properties (self) || gst_nsr_stream_get_stall_time (self) == 0 ||
+      !upstream_is_feed (self))
+    return;
+  GST_DEBUG_OBJECT (self->element,
+                    "a stall: no input for %" GST_TIME_FORMAT ", which counts as a hole",
+                    GST_TIME_ARGS (waited));
+  if (!gst_nsr_intake_is_in_stretch (self->intake)) {
+    gst_nsr_detection_raise_alarm (self->detection, gst_nsr_intake_get_next_pts (self->intake));
+    return;
+  }
+
+  /* The detector goes on, so that it knows the audio and the silence when the feed returns. It may
+   * need more silence than there has been to decide on all it has. */
+  const guint rate = self->snapshot->detector.rate;
+  const guint64 most = self->snapshot->delay == NSR_UNBOUNDED ? rate : self->snapshot->delay;
+  gboolean open = add_silence (self, gst_nsr_limit_to_frames (waited, rate));
+
+  for (guint step = 0; open && step < STALL_STEPS; step++) {
+    if (!has_undecided_audio (self) && gst_nsr_detection_get_frames_to_alarm (self->detection) == 0)
+      return;
+    open = add_silence (self, most / STALL_STEPS + 1);
+  }
+  if (open && has_undecided_audio (self))
+    end_stretch (self, "the input has stalled");
+}
+
+gboolean
+gst_nsr_stream_spans_stretches (const GstNsrStream *self)
+{
+  return gst_nsr_actor_get_bytes (self->actor) > 0;
+}
+
+GstNsrDetection *
+gst_nsr_stream_get_detection (const GstNsrStream *self)
+{
+  return self->detection;
+}
+
+GstNsrRetimer *
+gst_nsr_stream_get_retimer (const GstNsrStream *self)
+{
+  return gst_nsr_sender_get_retimer (self->sender);
 }

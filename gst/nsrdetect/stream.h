@@ -1,37 +1,40 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The sink pad's side: places buffers and GAP events on the timeline, and knows which events end a
- * run. It posts errors itself. All of it runs in the streaming thread, or while that is stopped. */
+/* Drives the row of stages that the input passes through:
+ *
+ *   intake -> detection -> backlog -> actor -> fader -> sender
+ *
+ * It puts changed properties in force, knows which events end a stretch, and posts errors itself.
+ * Functions need the sink pad's stream lock unless they say otherwise. */
 #pragma once
 
-#include "analysis.h"
+#include "controls.h"
+#include "intake.h"
 
-GST_DEBUG_CATEGORY_EXTERN (gst_nsr_debug);
+typedef struct GstNsrStream GstNsrStream;
 
-typedef struct {
-  GstPad *pad;
-  GstAudioInfo info; /* its frame size is 0 until there are usable caps */
-  GstNsrTimeline timeline;
-  GstNsrAnalysis analysis;
-  GstNsrOutput output;
+/* `element` and `controls` outlive it. */
+GstNsrStream *gst_nsr_stream_new (GstBaseTransform *element, GstNsrControls *controls);
+void gst_nsr_stream_free (GstNsrStream *self);
 
-  gboolean has_begun;    /* there has been a run, so only the mutable properties still change */
-  gboolean running;      /* the timeline is anchored */
-  gboolean reverse;      /* everything passes unanalysed */
-  gboolean failed;       /* an error was posted; nothing more is analysed until a flush */
-  GstClockTime next_pts; /* where the last run ended, or the segment starts */
-  GstMemory *partial;    /* the bytes of an incomplete frame */
-} GstNsrStream;
+/* FALSE if the properties are of no use for any audio. */
+gboolean gst_nsr_stream_start (GstNsrStream *self);
+/* Frees all that is held, and forgets the stream. */
+void gst_nsr_stream_stop (GstNsrStream *self);
 
-/* `stream` is zeroed, and the element and its pads outlive it. */
-void gst_nsr_stream_init (GstNsrStream *stream, GstElement *element, GstPad *sinkpad,
-                          GstPad *srcpad);
-/* Frees everything. Setting properties starts the stream anew. */
-void gst_nsr_stream_stop (GstNsrStream *stream);
+/* Takes and analyses `buffer`. If that is OK, gst_nsr_stream_send() has to follow. */
+GstFlowReturn gst_nsr_stream_submit (GstNsrStream *self, GstBuffer *buffer);
+/* Sends all that is decided. */
+GstFlowReturn gst_nsr_stream_send (GstNsrStream *self);
+/* Takes a serialized event. */
+gboolean gst_nsr_stream_event (GstNsrStream *self, GstEvent *event);
 
-gboolean gst_nsr_stream_set_properties (GstNsrStream *stream, const GstNsrProperties *properties);
-/* Call this before the caps go downstream. */
-void gst_nsr_stream_set_format (GstNsrStream *stream, const GstAudioInfo *info);
+/* For how long from now on no input would be a stall; 0 if it never would. */
+GstClockTime gst_nsr_stream_get_stall_time (const GstNsrStream *self);
+/* No input has come for the time `waited`. */
+void gst_nsr_stream_stall (GstNsrStream *self, GstClockTime waited);
 
-/* These take their buffer or event, which is serialized and is not a caps event. */
-GstFlowReturn gst_nsr_stream_chain (GstNsrStream *stream, GstBuffer *buffer);
-gboolean gst_nsr_stream_event (GstNsrStream *stream, GstEvent *event);
+/* Whether audio of an earlier format may still have to go out. */
+gboolean gst_nsr_stream_spans_stretches (const GstNsrStream *self);
+/* For their readings and queries. Any thread may call these. */
+GstNsrDetection *gst_nsr_stream_get_detection (const GstNsrStream *self);
+GstNsrRetimer *gst_nsr_stream_get_retimer (const GstNsrStream *self);

@@ -1,101 +1,150 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "timeline.h"
 
-#include "nsr/nsr.h"
+#include "times.h"
 
-/* Timestamps this close to the frame count are continuous. */
-#define MAX_JITTER (40 * GST_MSECOND)
+/* A clock that is 100 ppm off needs an anchor every 400 s, so this is enough for two days. */
+#define MAX_ANCHORS 512
 
-static GstClockTime
-frames_to_time (guint64 frames, guint rate)
+typedef struct {
+  guint64 frame;
+  GstClockTime pts;
+} Anchor;
+
+struct GstNsrTimeline {
+  Anchor last;
+  gdouble frame_time;
+  guint rate;
+  GArray *anchors; /* in order, the last included */
+  GstSegment segment;
+};
+
+#define ANCHOR(self, index) (&g_array_index ((self)->anchors, Anchor, index))
+
+GstNsrTimeline *
+gst_nsr_timeline_new (void)
 {
-  return gst_util_uint64_scale_int (frames, GST_SECOND, (gint) rate);
-}
+  GstNsrTimeline *self = g_new0 (GstNsrTimeline, 1);
 
-guint64
-gst_nsr_time_to_frames (GstClockTime time, guint rate)
-{
-  const guint64 frames = gst_util_uint64_scale_int_round (time, (gint) rate, GST_SECOND);
-
-  return MIN (frames, NSR_MAX_FRAMES);
-}
-
-guint64
-gst_nsr_limit_to_frames (GstClockTime time, guint rate)
-{
-  const guint64 frames = gst_nsr_time_to_frames (time, rate);
-
-  return MAX (frames, time > 0);
+  self->anchors = g_array_new (FALSE, FALSE, sizeof (Anchor));
+  gst_segment_init (&self->segment, GST_FORMAT_TIME);
+  return self;
 }
 
 void
-gst_nsr_timeline_anchor (GstNsrTimeline *timeline, guint rate, GstClockTime pts)
+gst_nsr_timeline_free (GstNsrTimeline *self)
 {
-  timeline->rate = rate;
-  timeline->anchor = pts;
-  timeline->origin =
-      gst_nsr_time_to_frames (gst_nsr_timeline_pts_to_stream_time (timeline, pts), rate);
-  timeline->origin_time = frames_to_time (timeline->origin, rate);
-  timeline->frame_time = (gdouble) GST_SECOND / rate;
-  /* A hole is whole frames long, which leaves half a frame of drift. Timestamps are rounded too. */
-  timeline->tolerance = MAX ((gdouble) MAX_JITTER, timeline->frame_time / 2) + 1;
+  g_array_unref (self->anchors);
+  g_free (self);
 }
 
-GstClockTime
-gst_nsr_timeline_get_pts (const GstNsrTimeline *timeline, guint64 frame)
+void
+gst_nsr_timeline_set_segment (GstNsrTimeline *self, const GstSegment *segment)
 {
-  /* Counting from the origin rounds a frame's time the same way wherever the run began. */
-  const GstClockTime time = frames_to_time (timeline->origin + frame, timeline->rate);
-
-  return gst_nsr_time_add (timeline->anchor, time - timeline->origin_time);
+  self->segment = *segment;
 }
 
-GstClockTime
-gst_nsr_timeline_get_duration (const GstNsrTimeline *timeline, guint64 start, guint64 end)
+const GstSegment *
+gst_nsr_timeline_get_segment (const GstNsrTimeline *self)
 {
-  return gst_nsr_timeline_get_pts (timeline, end) - gst_nsr_timeline_get_pts (timeline, start);
+  return &self->segment;
 }
 
 guint64
-gst_nsr_timeline_get_frame (const GstNsrTimeline *timeline, GstClockTime pts)
+gst_nsr_timeline_begin (GstNsrTimeline *self, guint rate, GstClockTime pts)
 {
-  return pts > timeline->anchor ? gst_nsr_time_to_frames (pts - timeline->anchor, timeline->rate)
-                                : 0;
+  const guint64 first = gst_nsr_time_to_frames (gst_nsr_to_stream_time (&self->segment, pts), rate);
+
+  self->rate = rate;
+  self->frame_time = (gdouble) GST_SECOND / rate;
+  g_array_set_size (self->anchors, 0);
+  gst_nsr_timeline_add_anchor (self, first, pts);
+  return first;
 }
 
-/* The _full conversions take a time that rounding or jitter has put just outside the segment. */
-GstClockTime
-gst_nsr_timeline_pts_to_stream_time (const GstNsrTimeline *timeline, GstClockTime pts)
+/* This runs for every buffer, so it does not divide. */
+static gdouble
+get_lateness (const GstNsrTimeline *self, const Anchor *anchor, guint64 frame, GstClockTime pts)
 {
-  GstClockTime time;
+  const gdouble elapsed =
+      pts >= anchor->pts ? (gdouble) (pts - anchor->pts) : -(gdouble) (anchor->pts - pts);
 
-  return gst_segment_to_stream_time_full (&timeline->segment, GST_FORMAT_TIME, pts, &time) > 0
-             ? time
-             : 0;
+  return elapsed - (gdouble) (frame - anchor->frame) * self->frame_time;
+}
+
+static void
+forget_smallest_old_step (GstNsrTimeline *self)
+{
+  gdouble smallest = G_MAXDOUBLE;
+  guint found = 1;
+
+  for (guint i = 1; i <= MAX_ANCHORS / 2; i++) {
+    const Anchor *anchor = ANCHOR (self, i);
+    const gdouble step = get_lateness (self, anchor - 1, anchor->frame, anchor->pts);
+
+    if (ABS (step) < smallest) {
+      smallest = ABS (step);
+      found = i;
+    }
+  }
+  g_array_remove_index (self->anchors, found);
+}
+
+void
+gst_nsr_timeline_add_anchor (GstNsrTimeline *self, guint64 frame, GstClockTime pts)
+{
+  if (self->anchors->len == MAX_ANCHORS)
+    forget_smallest_old_step (self);
+  self->last = (Anchor){frame, pts};
+  g_array_append_val (self->anchors, self->last);
+}
+
+/* The time of `frame` by the anchor that holds for `governed`. */
+static GstClockTime
+extrapolate (const GstNsrTimeline *self, guint64 governed, guint64 frame)
+{
+  const Anchor *anchor = ANCHOR (self, self->anchors->len - 1);
+
+  while (anchor->frame > governed && anchor > ANCHOR (self, 0))
+    anchor--;
+  return gst_nsr_time_add (anchor->pts, gst_nsr_time_between (anchor->frame, frame, self->rate));
 }
 
 GstClockTime
-gst_nsr_timeline_get_stream_time (const GstNsrTimeline *timeline, guint64 frame)
+gst_nsr_timeline_get_pts (const GstNsrTimeline *self, guint64 frame)
 {
-  return gst_nsr_timeline_pts_to_stream_time (timeline, gst_nsr_timeline_get_pts (timeline, frame));
+  return extrapolate (self, frame, frame);
 }
 
 GstClockTime
-gst_nsr_timeline_get_running_time (const GstNsrTimeline *timeline, guint64 frame)
+gst_nsr_timeline_get_end_pts (const GstNsrTimeline *self, guint64 end)
 {
-  const GstClockTime pts = gst_nsr_timeline_get_pts (timeline, frame);
-  GstClockTime time;
-
-  return gst_segment_to_running_time_full (&timeline->segment, GST_FORMAT_TIME, pts, &time) > 0
-             ? time
-             : 0;
+  return extrapolate (self, gst_nsr_subtract (end, 1), end);
 }
 
 guint64
-gst_nsr_timeline_get_stream_frame (const GstNsrTimeline *timeline, guint64 frame)
+gst_nsr_timeline_get_stream_frame (const GstNsrTimeline *self, guint64 frame)
 {
-  if (timeline->segment.applied_rate == 1.0)
-    return timeline->origin + frame;
-  return gst_nsr_time_to_frames (gst_nsr_timeline_get_stream_time (timeline, frame),
-                                 timeline->rate);
+  const Anchor *first = ANCHOR (self, 0);
+
+  if (self->segment.applied_rate == 1.0)
+    return frame;
+
+  const GstClockTime counted =
+      gst_nsr_time_add (first->pts, gst_nsr_time_between (first->frame, frame, self->rate));
+
+  return gst_nsr_time_to_frames (gst_nsr_to_stream_time (&self->segment, counted), self->rate);
+}
+
+guint64
+gst_nsr_timeline_get_frame (const GstNsrTimeline *self, GstClockTime pts)
+{
+  return self->last.frame +
+         gst_nsr_time_to_frames (gst_nsr_subtract (pts, self->last.pts), self->rate);
+}
+
+gdouble
+gst_nsr_timeline_get_lateness (const GstNsrTimeline *self, guint64 frame, GstClockTime pts)
+{
+  return get_lateness (self, &self->last, frame, pts);
 }

@@ -1,59 +1,35 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Converts between a run's frames and GStreamer's times. A run is a stretch of audio that is
- * counted as one, from its anchor at frame 0. All results saturate. */
+/* The map between the input's frames and its times.
+ *
+ * A stretch is input that is counted as one: it ends with its segment, stream or format. Its frames
+ * are numbered on from the stream time of its first, whatever the timestamps do. An anchor gives
+ * one frame a timestamp, and the frames up to the next anchor follow at the nominal rate. */
 #pragma once
 
 #include <gst/gst.h>
 
-typedef struct {
-  GstSegment segment; /* in time, and not in reverse */
-  guint rate;
-  GstClockTime anchor;      /* the timestamp of frame 0 */
-  guint64 origin;           /* frame 0, counted from stream time 0 */
-  GstClockTime origin_time; /* `origin` frames as a time */
-  gdouble frame_time;       /* the length of a frame */
-  gdouble tolerance;        /* the largest drift that is continuous */
-} GstNsrTimeline;
+typedef struct GstNsrTimeline GstNsrTimeline;
 
-/* Rounds to the nearest, up to NSR_MAX_FRAMES. */
-guint64 gst_nsr_time_to_frames (GstClockTime time, guint rate);
-/* The same for a time where 0 means "off", which no other time rounds to. */
-guint64 gst_nsr_limit_to_frames (GstClockTime time, guint rate);
+GstNsrTimeline *gst_nsr_timeline_new (void);
+void gst_nsr_timeline_free (GstNsrTimeline *self);
 
-/* The sum is a valid time even if it overflows. */
-static inline GstClockTime
-gst_nsr_time_add (GstClockTime time, GstClockTime duration)
-{
-  GstClockTime sum;
+/* `segment` is in time, and not in reverse if a stretch is to begin in it. */
+void gst_nsr_timeline_set_segment (GstNsrTimeline *self, const GstSegment *segment);
+const GstSegment *gst_nsr_timeline_get_segment (const GstNsrTimeline *self);
 
-  return g_uint64_checked_add (&sum, time, duration) && GST_CLOCK_TIME_IS_VALID (sum)
-             ? sum
-             : GST_CLOCK_TIME_NONE - 1;
-}
+/* Begins a stretch at `pts`, and returns the number of its first frame. */
+guint64 gst_nsr_timeline_begin (GstNsrTimeline *self, guint rate, GstClockTime pts);
+/* `frame` is not before the last anchor. The number of anchors is bounded: the recent ones stay
+ * exact, and of the old ones, those that matter least are forgotten. */
+void gst_nsr_timeline_add_anchor (GstNsrTimeline *self, guint64 frame, GstClockTime pts);
 
-/* Starts a run whose frame 0 has the timestamp `pts`. */
-void gst_nsr_timeline_anchor (GstNsrTimeline *timeline, guint rate, GstClockTime pts);
+GstClockTime gst_nsr_timeline_get_pts (const GstNsrTimeline *self, guint64 frame);
+/* The time at which the frame before `end` ends. */
+GstClockTime gst_nsr_timeline_get_end_pts (const GstNsrTimeline *self, guint64 end);
+/* The number that messages give `frame`. It differs if upstream has applied a playback rate. */
+guint64 gst_nsr_timeline_get_stream_frame (const GstNsrTimeline *self, guint64 frame);
 
-GstClockTime gst_nsr_timeline_get_pts (const GstNsrTimeline *timeline, guint64 frame);
-GstClockTime gst_nsr_timeline_get_duration (const GstNsrTimeline *timeline, guint64 start,
-                                            guint64 end);
-/* The frame nearest to `pts`. */
-guint64 gst_nsr_timeline_get_frame (const GstNsrTimeline *timeline, GstClockTime pts);
-
-GstClockTime gst_nsr_timeline_pts_to_stream_time (const GstNsrTimeline *timeline, GstClockTime pts);
-GstClockTime gst_nsr_timeline_get_stream_time (const GstNsrTimeline *timeline, guint64 frame);
-GstClockTime gst_nsr_timeline_get_running_time (const GstNsrTimeline *timeline, guint64 frame);
-/* `frame`, counted from stream time 0. */
-guint64 gst_nsr_timeline_get_stream_frame (const GstNsrTimeline *timeline, guint64 frame);
-
-/* 0 if `pts` is continuous with `frame`, 1 if it jumps forward from there, -1 if backward. This
- * runs for every buffer, so it does not divide. */
-static inline gint
-gst_nsr_timeline_compare (const GstNsrTimeline *timeline, GstClockTime pts, guint64 frame)
-{
-  const gdouble elapsed = pts >= timeline->anchor ? (gdouble) (pts - timeline->anchor)
-                                                  : -(gdouble) (timeline->anchor - pts);
-  const gdouble drift = elapsed - (gdouble) frame * timeline->frame_time;
-
-  return (drift > timeline->tolerance) - (drift < -timeline->tolerance);
-}
+/* These go by the last anchor: the frame nearest to `pts`, and the nanoseconds by which `pts` is
+ * after the time of `frame`. */
+guint64 gst_nsr_timeline_get_frame (const GstNsrTimeline *self, GstClockTime pts);
+gdouble gst_nsr_timeline_get_lateness (const GstNsrTimeline *self, guint64 frame, GstClockTime pts);

@@ -62,7 +62,7 @@ rig_new_bare (const gchar *properties, gboolean live)
 static Rig *
 rig_new_begun (const gchar *properties, gboolean live)
 {
-  g_autofree gchar *all = g_strconcat ("window-time=0 ", properties, NULL);
+  g_autofree gchar *all = g_strconcat ("window-time=0 auto-threshold=false ", properties, NULL);
   Rig *rig = rig_new_bare (all, live);
 
   rig_caps (rig, GST_AUDIO_FORMAT_S16, 1000, 1);
