@@ -29,6 +29,6 @@ stage_lint() {
   check clang-format on_files '*.c *.h *.cc *.cpp *.hpp *.hip' clang-format --dry-run --Werror
   check clang-tidy tidy
   check shellcheck on_files 'scripts .ci *.sh' shellcheck -x
-  check mypy on_files '*.py :!tests' mypy
+  check mypy on_files '*.py *.pyi :!tests' mypy
   have_micromamba ruff && check ruff ruff_check
 }

@@ -21,6 +21,10 @@ int main (void) {
   if (!find_spans (clip, &(guint64){10000}, 1, &span, NULL))
     return 1;
   printf ("%d %d\\n", (int) span.begin, (int) span.length);
+  gsize regions;
+  if (!count_regions (&(NsrClips){.data = clip, .count = 1, .stride = 10000}, &regions, NULL))
+    return 1;
+  printf ("%d\\n", (int) regions);
   return !list_regions (stdin, NULL);
 }
 """
@@ -82,7 +86,7 @@ class Installation(FolderCase):
         self.execute("cc", "-Wall", "-Werror", "outside.c", *shlex.split(flags), "-o", "outside")
         self.assertEqual(
             self.execute("./outside", env=env, input=samples()).out.splitlines(),
-            ["2953 4095", *(f"{start} {end}" for start, end in DEFAULT_REGIONS)],
+            ["2953 4095", "1", *(f"{start} {end}" for start, end in DEFAULT_REGIONS)],
         )
 
         declared = re.findall(r"^NSR_API [^(]*?(\w+) \(", self.installed("nsr.h").read_text(), re.M)
