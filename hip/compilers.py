@@ -52,7 +52,9 @@ def choose(target: str, commands: list[list[str]]) -> bool:
             return True
         lines = result.stderr.splitlines() or ["it failed"]
         reasons.append(f"{command[0]}: {next((x for x in lines if 'error' in x), lines[0])}")
-    print(f"{target}: {'; '.join(reasons) or 'found no clang, amdclang++ or hipcc'}", file=sys.stderr)
+    print(
+        f"{target}: {'; '.join(reasons) or 'found no clang, amdclang++ or hipcc'}", file=sys.stderr
+    )
     return False
 
 
@@ -74,7 +76,11 @@ def amd_compilers() -> list[list[str]]:
 def choose_amd(target: str, compilers: list[list[str]]) -> bool:
     # Every ROCm from 5 on loads code objects of version 4. Generic targets need version 6.
     version = 6 if target.endswith("-generic") else 4
-    words = ["--no-gpu-bundle-output", f"--offload-arch={target}", f"-mcode-object-version={version}"]
+    words = [
+        "--no-gpu-bundle-output",
+        f"--offload-arch={target}",
+        f"-mcode-object-version={version}",
+    ]
     return choose(target, [[*compiler, *words] for compiler in compilers])
 
 

@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#define _GNU_SOURCE
 #include "hip/device.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 
 #include "hip/images.h"
 
+#define KERNELS_VARIABLE "NSR_GPU_KERNELS"
 #define DESCRIBE_KERNEL(name, threads) {"nsr_" #name, threads},
 
 static const struct {
@@ -13,8 +16,8 @@ static const struct {
 } kernels[NSR_N_KERNELS] = {NSR_KERNELS (DESCRIBE_KERNEL)};
 
 static const struct {
-  const gchar *name, *compiler;
-} vendors[NSR_N_VENDORS] = {{"AMD", "hipcc"}, {"NVIDIA", "nvcc"}};
+  const gchar *name, *runtime, *compiler;
+} vendors[NSR_N_VENDORS] = {{"AMD", "HIP", "clang and lld"}, {"NVIDIA", "CUDA", "nvcc"}};
 
 /* For `open_gpus`, their users, and starting a runtime. TSan cannot see into a GMutex. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -56,11 +59,12 @@ free_gpu (NsrGpu *gpu)
     NsrVisit visit;
 
     nsr_gpu_enter (gpu, &visit, NULL);
-    gpu->runtime->module_unload (gpu->module);
+    NSR_RELEASE (gpu->runtime, module_unload, &gpu->module);
     nsr_gpu_leave (&visit, FALSE, NULL);
   }
   if (gpu->context)
-    gpu->runtime->context_release (gpu->handle);
+    NSR_CALL (gpu->runtime, NULL, context_release, gpu->handle);
+  g_free (gpu->code);
   g_free (gpu);
 }
 
@@ -90,46 +94,49 @@ load_kernels (NsrGpu *gpu, gconstpointer code, GError **error)
     ok = NSR_CALL (runtime, error, module_function, &gpu->kernels[i], gpu->module, kernels[i].name);
   if (ok && runtime->vendor == NSR_VENDOR_NVIDIA)
     ok = NSR_CALL (runtime, error, function_attribute, &ptx_version, NSR_NVIDIA_PTX_VERSION,
-                   gpu->kernels[NSR_KERNEL_search]);
-  gpu->starts_early = ptx_version >= 90;
+                   gpu->kernels[NSR_KERNEL_spans]);
+  gpu->starts_early = ptx_version >= 90 && runtime->launch_configured;
 
   return nsr_gpu_leave (&visit, ok, error);
 }
 
 static NsrGpu *
-open_with_vendor (NsrVendor vendor, guint index, GError **error)
+open_with_runtime (const NsrRuntime *runtime, guint index, GError **error)
 {
-  const gchar *path = g_getenv ("NSR_GPU_KERNELS");
-  g_autofree gchar *from_file = NULL;
-  const NsrRuntime *runtime;
-  gconstpointer code;
-  guint devices;
+  const gchar *path = g_getenv (KERNELS_VARIABLE);
+  const NsrImage *image = path ? NULL : nsr_images_find (nsr_images, runtime, index, error);
   NsrGpu *gpu;
 
-  if (path && !g_file_get_contents (path, &from_file, NULL, error))
+  if (!path && !image)
     return NULL;
-  if (!path && !nsr_images_serve (nsr_images, vendor)) {
+  gpu = g_new0 (NsrGpu, 1);
+  gpu->runtime = runtime;
+  gpu->index = index;
+  gpu->target = image ? image->target : "from " KERNELS_VARIABLE;
+  if ((path && !g_file_get_contents (path, &gpu->code, NULL, error)) || !attach (gpu, error) ||
+      !load_kernels (gpu, image ? image->code : gpu->code, error))
+    g_clear_pointer (&gpu, free_gpu);
+  return gpu;
+}
+
+static NsrGpu *
+open_with_vendor (NsrVendor vendor, guint index, GError **error)
+{
+  const NsrRuntime *runtime;
+  guint devices;
+
+  if (!g_getenv (KERNELS_VARIABLE) && !nsr_images_serve (nsr_images, vendor)) {
     g_set_error (error, NSR_ERROR, NSR_ERROR_NO_GPU, "this build has no kernels (rebuild with %s)",
                  vendors[vendor].compiler);
     return NULL;
   }
-  runtime = nsr_runtime_start (vendor, &devices, error);
-  if (!runtime)
-    return NULL;
-  if (index >= devices) {
+  runtime = nsr_runtime_load (vendor, error);
+  devices = runtime ? nsr_runtime_start (runtime, error) : 0;
+  if (index < devices)
+    return open_with_runtime (runtime, index, error);
+  if (devices > 0)
     g_set_error (error, NSR_ERROR, NSR_ERROR_NO_GPU, "the last device is %u", devices - 1);
-    return NULL;
-  }
-  code = path ? from_file : nsr_images_find (nsr_images, runtime, index, error);
-  if (!code)
-    return NULL;
-
-  gpu = g_new0 (NsrGpu, 1);
-  gpu->runtime = runtime;
-  gpu->index = index;
-  if (!attach (gpu, error) || !load_kernels (gpu, code, error))
-    g_clear_pointer (&gpu, free_gpu);
-  return gpu;
+  return NULL;
 }
 
 static NsrGpu *
@@ -206,47 +213,78 @@ nsr_gpu_launch_early (const NsrGpu *gpu, NsrKernel kernel, guint columns, guint 
                    (gpointer *) &argument, NULL);
 }
 
-gboolean
-nsr_gpu_pin (const NsrGpu *gpu, gpointer *memory, gsize size, GError **error)
+NsrGpu *
+nsr_gpu_find (guint index)
 {
-  return NSR_CALL (gpu->runtime, error, pinned_alloc, memory, MAX (size, 1),
-                   NSR_PINNED_PORTABLE | NSR_PINNED_MAPPED);
-}
-
-/* Each allocation keeps its GPU open. */
-gpointer
-nsr_pinned_alloc (guint device, gsize size, GError **error)
-{
-  NsrGpu *gpu = nsr_gpu_open (device, error);
-  gpointer memory = NULL;
-  NsrVisit visit;
-  gboolean ok;
-
-  if (!gpu)
-    return NULL;
-  ok = nsr_gpu_enter (gpu, &visit, error) && nsr_gpu_pin (gpu, &memory, size, error);
-  if (!nsr_gpu_leave (&visit, ok, error)) {
-    NSR_RELEASE (gpu->runtime, pinned_free, &memory);
-    nsr_gpu_close (gpu);
-  }
-  return memory;
-}
-
-void
-nsr_pinned_free (guint device, gpointer memory)
-{
-  NsrVisit visit;
   NsrGpu *gpu;
 
-  if (!memory)
-    return;
   pthread_mutex_lock (&lock);
-  gpu = find_open_gpu (device);
+  gpu = find_open_gpu (index);
   pthread_mutex_unlock (&lock);
-  g_return_if_fail (gpu != NULL);
+  return gpu;
+}
 
-  nsr_gpu_enter (gpu, &visit, NULL);
-  gpu->runtime->pinned_free (memory);
-  nsr_gpu_leave (&visit, FALSE, NULL);
-  nsr_gpu_close (gpu);
+static void
+describe_device (GString *text, const NsrRuntime *runtime, guint index)
+{
+  g_autofree gchar *target =
+      runtime->vendor == NSR_VENDOR_AMD ? nsr_runtime_amd_target (runtime, index, NULL) : NULL;
+  g_autoptr (GError) error = NULL;
+  gchar name[256] = "";
+  NsrGpu *gpu = NULL;
+  gint handle;
+
+  if (NSR_CALL (runtime, &error, device_handle, &handle, index) &&
+      NSR_CALL (runtime, &error, device_name, name, sizeof name - 1, handle))
+    gpu = open_with_runtime (runtime, index, &error);
+  g_string_append_printf (text, "  device %u: %s%s%s: ", index, name, target ? ", " : "",
+                          target ? target : "");
+  if (gpu)
+    g_string_append_printf (text, "%d multiprocessors, kernels %s\n", gpu->processors, gpu->target);
+  else
+    g_string_append_printf (text, "cannot be used: %s\n", error->message);
+  g_clear_pointer (&gpu, free_gpu);
+}
+
+/* Gives the number of its devices. */
+static guint
+describe_vendor (GString *text, NsrVendor vendor)
+{
+  g_autoptr (GError) error = NULL;
+  const NsrRuntime *runtime = nsr_runtime_load (vendor, &error);
+  const guint devices = runtime ? nsr_runtime_start (runtime, &error) : 0;
+  Dl_info library = {0};
+
+  g_string_append_printf (text, "%s\n  built-in kernels:", vendors[vendor].name);
+  for (const NsrImage *image = nsr_images; image->target; image++)
+    if (nsr_image_vendor (image) == vendor)
+      g_string_append_printf (text, " %s", image->target);
+  if (!nsr_images_serve (nsr_images, vendor))
+    g_string_append_printf (text, " none (rebuild with %s)", vendors[vendor].compiler);
+  if (runtime && dladdr ((gpointer) runtime->init, &library))
+    g_string_append_printf (text, "\n  runtime: %s", library.dli_fname);
+  if (devices > 0)
+    g_string_append_printf (text, ", %s %u.%u\n", vendors[vendor].runtime, runtime->version / 100,
+                            runtime->version % 100);
+  else
+    g_string_append_printf (text, "\n  %s\n", error->message);
+  for (guint index = 0; index < devices; index++)
+    describe_device (text, runtime, index);
+  return devices;
+}
+
+gchar *
+nsr_gpu_describe (guint *devices)
+{
+  GString *text = g_string_new (NULL);
+
+  *devices = 0;
+  pthread_mutex_lock (&lock);
+  for (NsrVendor vendor = 0; vendor < NSR_N_VENDORS; vendor++) {
+    const guint count = describe_vendor (text, vendor);
+
+    *devices = MAX (*devices, count);
+  }
+  pthread_mutex_unlock (&lock);
+  return g_string_free (text, FALSE);
 }

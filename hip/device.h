@@ -24,11 +24,15 @@ typedef struct {
   gint handle;
   gpointer context;
   gpointer module;
+  gchar *code; /* from a file; ROCm reads it for as long as the module lives */
+  const gchar *target;
 } NsrGpu;
 
 /* Fails with NSR_ERROR_NO_GPU. The last close gives everything back. */
 NsrGpu *nsr_gpu_open (guint index, GError **error);
 void nsr_gpu_close (NsrGpu *gpu);
+/* The GPU with this index if it is open, for one of its users. */
+NsrGpu *nsr_gpu_find (guint index);
 
 /* The current GPU belongs to a thread, and the caller may be using another. So runtime calls are
  * made during a visit, which puts it back. */
@@ -46,7 +50,7 @@ gboolean nsr_gpu_leave (NsrVisit *visit, gboolean ok, GError **error);
   G_STMT_START                                                                                     \
   {                                                                                                \
     if (*(handle))                                                                                 \
-      (runtime)->field (g_steal_pointer (handle));                                                 \
+      NSR_CALL (runtime, NULL, field, g_steal_pointer (handle));                                   \
   }                                                                                                \
   G_STMT_END
 
@@ -57,5 +61,25 @@ gboolean nsr_gpu_launch (const NsrGpu *gpu, NsrKernel kernel, guint columns, gui
 gboolean nsr_gpu_launch_early (const NsrGpu *gpu, NsrKernel kernel, guint columns, guint rows,
                                gconstpointer argument, gpointer stream, GError **error);
 
+/* ---- Memory, during a visit ---- */
+
 /* Host memory that copies need not stage, and that kernels reach by the same address. */
 gboolean nsr_gpu_pin (const NsrGpu *gpu, gpointer *memory, gsize size, GError **error);
+gboolean nsr_gpu_is_pinned (const NsrGpu *gpu, gconstpointer pointer);
+/* Refuses memory that this GPU's kernels cannot reach, since they would fault, and the process then
+ * loses the whole GPU. `what` is a plural, for the message. */
+gboolean nsr_gpu_check_memory (const NsrGpu *gpu, gconstpointer pointer, const gchar *what,
+                               GError **error);
+
+/* Memory that only grows. It starts as zeros. */
+typedef struct {
+  guint8 *data;
+  gsize size;
+  NsrMemory kind; /* on the host it is pinned */
+} NsrGpuBuffer;
+
+/* Makes it at least `size` bytes. If it has to grow it loses its content, and no work may use it.
+ */
+gboolean nsr_gpu_buffer_grow (NsrGpuBuffer *buffer, const NsrGpu *gpu, NsrMemory kind, gsize size,
+                              GError **error);
+void nsr_gpu_buffer_clear (NsrGpuBuffer *buffer, const NsrGpu *gpu);

@@ -42,7 +42,7 @@ nsr_feeder_clear (NsrFeeder *feeder)
   if (!feeder->stream)
     return;
   runtime = feeder->gpu->runtime;
-  runtime->stream_sync (feeder->stream);
+  NSR_CALL (runtime, NULL, stream_sync, feeder->stream);
   NSR_RELEASE (runtime, pinned_free, &feeder->stages);
   NSR_RELEASE (runtime, device_free, &feeder->audio);
   NSR_RELEASE (runtime, event_free, &feeder->arrived);

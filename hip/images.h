@@ -15,7 +15,9 @@ typedef struct {
 /* The build writes this list, which may be empty, with embed.py. */
 extern const NsrImage nsr_images[];
 
+NsrVendor nsr_image_vendor (const NsrImage *image);
 gboolean nsr_images_serve (const NsrImage *images, NsrVendor vendor);
-/* The code for one GPU, or NULL with an error that says how to build it. */
-gconstpointer nsr_images_find (const NsrImage *images, const NsrRuntime *runtime, guint device,
-                               GError **error);
+/* The image for one GPU: that of its own target, or else that of its family. NULL with an error
+ * that says how to get one. */
+const NsrImage *nsr_images_find (const NsrImage *images, const NsrRuntime *runtime, guint device,
+                                 GError **error);

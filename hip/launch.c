@@ -5,14 +5,20 @@
 
 enum {
   PROCESSOR_TILES = 4,   /* that keep a multiprocessor busy */
-  ENERGY_GRIDS = 8,      /* times that energy tiles should fill the GPU, so that it drains evenly */
+  ENERGY_LOADS = 8,      /* times that energy tiles should fill the GPU, so that it drains evenly */
   INWARD_PASS_SHIFT = 4, /* how finely the order of tiles goes from a clip's ends inwards */
   MAX_COLUMNS = 1 << 20, /* of one launch; AMD GPUs take less than 2^32 threads in a row */
 };
 
 #define ENCODING(format, size, bits, number) [NSR_FORMAT_##format] = {size, bits, number},
 
-static const NsrEncoding encodings[] = {NSR_ENCODINGS (ENCODING)};
+NsrEncoding
+nsr_encoding_of (NsrFormat format)
+{
+  static const NsrEncoding encodings[] = {NSR_ENCODINGS (ENCODING)};
+
+  return encodings[format];
+}
 
 static guint
 floor_log2 (guint value)
@@ -23,162 +29,173 @@ floor_log2 (guint value)
 static guint64
 divide_up (guint64 value, guint64 divisor)
 {
-  /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every tile has a segment */
+  /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every tile has a slice */
   return (value + divisor - 1) / divisor;
 }
 
-NsrJob
-nsr_job_new (NsrFormat format, guint channels, guint window, guint max_segment)
+NsrSlicing
+nsr_slicing_new (guint window, guint max_slice)
 {
-  return (NsrJob){
-      .channels = channels,
-      .window = window,
-      .segment_shift = floor_log2 (MIN (window, MIN (max_segment, NSR_MAX_SEGMENT))),
-      .encoding = encodings[format],
-  };
+  return (NsrSlicing){.window = window,
+                      .shift = floor_log2 (MIN (window, MIN (max_slice, NSR_MAX_SLICE)))};
+}
+
+NsrSlicing
+nsr_slicing_as_stored (NsrSlicing slicing)
+{
+  slicing.shift = MAX (slicing.shift, floor_log2 (NSR_MIN_STORED));
+  return slicing;
+}
+
+/* Clips of different lengths get as many tiles as the longest, unless many would be spare: a block
+ * then finds its clip without a search. */
+NsrTiling
+nsr_tiling_new (const NsrLauncher *launcher, guint tile_slices)
+{
+  const NsrGpuAudio *audio = &launcher->audio;
+  const guint shift = launcher->slicing.shift;
+  const guint64 slices = divide_up (audio->length, 1U << shift) - (audio->from >> shift);
+  const guint64 per_clip = MAX (divide_up (slices, tile_slices), 1);
+  const guint64 packed = launcher->frames / (tile_slices << shift) + audio->clips;
+  const gboolean even = !audio->preceding || per_clip <= (packed + packed / 4) / audio->clips;
+  const guint64 tiles = even ? per_clip * audio->clips : packed;
+
+  return (NsrTiling){.audio = *audio,
+                     .slicing = launcher->slicing,
+                     .tile_slices = tile_slices,
+                     .tiles_per_clip = even ? per_clip : 0,
+                     .tiles = tiles <= G_MAXINT32 ? tiles : 0};
 }
 
 guint
-nsr_job_stored_shift (const NsrJob *job)
+nsr_tiling_get_first (const NsrTiling *tiling, gsize clip, guint64 preceding)
 {
-  return MAX (job->segment_shift, floor_log2 (NSR_MIN_STORED));
+  if (tiling->tiles_per_clip)
+    return clip * tiling->tiles_per_clip;
+  return preceding / (tiling->tile_slices << tiling->slicing.shift) + clip;
 }
 
-static guint
-full_grid (const NsrLauncher *launcher)
+guint
+nsr_launcher_get_full_load (const NsrLauncher *launcher)
 {
   return launcher->gpu->processors * PROCESSOR_TILES;
 }
 
-static gboolean
-launch (const NsrLauncher *launcher, guint kernel, guint columns, guint rows, gpointer argument,
-        GError **error)
+guint
+nsr_launcher_grow_tile (const NsrLauncher *launcher, guint slices, guint most, guint tiles)
 {
-  return (kernel == NSR_KERNEL_search ? nsr_gpu_launch_early : nsr_gpu_launch) (
-      launcher->gpu, kernel, columns, rows, argument, launcher->stream, error);
+  const guint64 share =
+      divide_up (MIN (launcher->frames / tiles, launcher->longest), 1U << launcher->slicing.shift);
+
+  while (slices < share && 2 * slices <= most)
+    slices *= 2;
+  return slices;
 }
 
-static gboolean
-launch_tiles (const NsrLauncher *launcher, guint kernel, NsrJob *job, gboolean inwards,
-              GError **error)
+/* Large tiles waste least where bounds settle most slices. Small ones spread the work where they do
+ * not. So tiles are as large as still fills the GPU. */
+guint
+nsr_launcher_size_search (const NsrLauncher *launcher, guint threads, guint tiles)
 {
-  const guint64 segments =
-      divide_up (job->length, 1U << job->segment_shift) - (job->from >> job->segment_shift);
-  const guint64 tiles_per_clip = MAX (divide_up (segments, job->tile_segments), 1);
-  const guint64 tiles =
-      job->offsets ? launcher->frames / (job->tile_segments << job->segment_shift) + job->clips
-                   : tiles_per_clip * job->clips;
+  const guint most = 1U << floor_log2 (threads * NSR_SHARE / launcher->audio.channels);
+  const guint groups = threads / divide_up (1U << launcher->slicing.shift, NSR_LANE_FRAMES);
+
+  return nsr_launcher_grow_tile (launcher, MIN (MAX (groups, NSR_SHARE), most), most, tiles);
+}
+
+gboolean
+nsr_launch_tiles (const NsrLauncher *launcher, NsrKernel kernel, NsrTiling *tiling,
+                  gboolean inwards, GError **error)
+{
+  /* Only a kernel that follows one of ours can gain by starting early. */
+  const gboolean follows = kernel >= NSR_KERNEL_cells && kernel <= NSR_KERNEL_small_spans;
   guint columns;
 
-  if (tiles > G_MAXINT32)
+  if (tiling->tiles == 0)
     return NSR_REFUSE (error, "The batch is too large for one call on the GPU");
-  job->tiles = tiles;
-  job->tiles_per_clip = tiles_per_clip;
-  job->pass_shift = inwards && tiles > full_grid (launcher) ? INWARD_PASS_SHIFT : 0;
-  columns = divide_up (tiles, 1U << job->pass_shift);
-  for (job->first_column = 0; job->first_column < columns; job->first_column += MAX_COLUMNS)
-    if (!launch (launcher, kernel, MIN (columns - job->first_column, MAX_COLUMNS),
-                 1U << job->pass_shift, job, error))
+  if (inwards && tiling->tiles > nsr_launcher_get_full_load (launcher))
+    tiling->pass_shift = INWARD_PASS_SHIFT;
+  columns = divide_up (tiling->tiles, 1U << tiling->pass_shift);
+  for (tiling->first_column = 0; tiling->first_column < columns;
+       tiling->first_column += MAX_COLUMNS)
+    if (!(follows ? nsr_gpu_launch_early : nsr_gpu_launch) (
+            launcher->gpu, kernel, MIN (columns - tiling->first_column, MAX_COLUMNS),
+            1U << tiling->pass_shift, tiling, launcher->stream, error))
       return FALSE;
   return TRUE;
 }
 
-/* Doubles `segments`, up to `most`, while that leaves about `tiles` tiles or more. */
-static guint
-grow_tile (const NsrLauncher *launcher, const NsrJob *job, guint segments, guint most, guint tiles)
-{
-  const guint64 share = MIN (launcher->frames / tiles, launcher->longest) >> job->segment_shift;
-
-  while (segments < share && 2 * segments <= most)
-    segments *= 2;
-  return segments;
-}
-
 gboolean
-nsr_launch_energies (const NsrLauncher *launcher, NsrJob *job, GError **error)
+nsr_launch_energies (const NsrLauncher *launcher, gdouble limit, NsrTally *tallies, GError **error)
 {
-  const guint vectors = (1U << job->segment_shift) / NSR_VECTOR_SAMPLES (job->encoding.size);
-  const guint lanes = MIN (vectors / NSR_THREAD_ROWS, NSR_THREADS / job->channels);
+  const NsrGpuAudio *audio = &launcher->audio;
+  const guint interleaved = audio->planar ? 1 : audio->channels;
+  const guint vectors = (1U << launcher->slicing.shift) / NSR_VECTOR_SAMPLES (audio->encoding.size);
+  const guint lane_shift =
+      floor_log2 (MAX (MIN (vectors / NSR_THREAD_ROWS, NSR_THREADS / interleaved), 1));
+  const guint at_once = NSR_THREADS / (interleaved << lane_shift);
   /* A tile must find its place first, which weighs most where many then have nothing to do. */
-  const guint rounds = job->limit > 0 ? 4 : 2;
-  guint at_once;
+  const guint rounds = limit > 0 ? 4 : 2;
+  const guint slices = nsr_launcher_grow_tile (
+      launcher, at_once, at_once * rounds, ENERGY_LOADS * nsr_launcher_get_full_load (launcher));
+  NsrEnergyJob job = {nsr_tiling_new (launcher, slices), lane_shift, limit, tallies};
 
-  job->lane_shift = floor_log2 (MAX (lanes, 1));
-  at_once = NSR_THREADS / (job->channels << job->lane_shift);
-  job->tile_segments =
-      grow_tile (launcher, job, at_once, at_once * rounds, ENERGY_GRIDS * full_grid (launcher));
-  return launch_tiles (launcher, launcher->format, job, job->limit > 0, error);
+  job.tiling.audio.chosen = 0;
+  return nsr_launch_tiles (launcher, (NsrKernel) launcher->format, &job.tiling, limit > 0, error);
 }
 
 gboolean
-nsr_launch_cells (const NsrLauncher *launcher, NsrJob *job, GError **error)
+nsr_launch_cells (const NsrLauncher *launcher, NsrCellArray energies, GError **error)
 {
-  const guint64 cells = (job->length >> job->cell_shift) - (job->from >> job->cell_shift);
+  NsrLauncher by_cells = *launcher;
+  NsrCellJob job = {.energies = energies};
 
-  return cells == 0 ||
-         launch (launcher, NSR_KERNEL_cells, divide_up (cells, NSR_THREADS), 1, job, error);
-}
-
-/* Large tiles waste least where bounds settle most segments. Small ones spread the work where they
- * do not. So tiles are as large as still fills the GPU. */
-static void
-size_search_tiles (const NsrLauncher *launcher, NsrJob *job, guint most, guint tiles)
-{
-  most = MIN (most, 1U << floor_log2 (NSR_MAX_ENTRIES / job->channels));
-  job->lane_shift = floor_log2 (divide_up (1U << job->segment_shift, NSR_LANE_FRAMES));
-  job->tile_segments =
-      grow_tile (launcher, job, MIN ((guint) NSR_THREADS >> job->lane_shift, most), most, tiles);
+  by_cells.audio.from = launcher->audio.from >> energies.shift << energies.shift;
+  job.tiling =
+      nsr_tiling_new (&by_cells, NSR_THREADS << (energies.shift - launcher->slicing.shift));
+  return by_cells.audio.length - by_cells.audio.from < 1U << energies.shift ||
+         nsr_launch_tiles (launcher, NSR_KERNEL_cells, &job.tiling, FALSE, error);
 }
 
 gboolean
-nsr_launch_peak (const NsrLauncher *launcher, NsrJob *job, GError **error)
+nsr_launch_peaks (const NsrLauncher *launcher, NsrTally *tallies, gdouble inverse_ratio,
+                  GError **error)
 {
-  size_search_tiles (launcher, job, NSR_MAX_ENTRIES, full_grid (launcher));
-  job->goals = NSR_GOAL_PEAK;
-  return launch_tiles (launcher, NSR_KERNEL_search, job, FALSE, error);
-}
+  const guint slices =
+      nsr_launcher_size_search (launcher, NSR_THREADS, nsr_launcher_get_full_load (launcher));
+  NsrPeakJob job = {nsr_tiling_new (launcher, slices), tallies, inverse_ratio};
 
-/* A clip in one tile needs no second kernel, which is worth a less full GPU. */
-gboolean
-nsr_launch_spans (const NsrLauncher *launcher, NsrJob *job, GError **error)
-{
-  size_search_tiles (launcher, job, NSR_MAX_ENTRIES, launcher->gpu->processors);
-  if (job->limit == 0 && launcher->longest <= job->tile_segments << job->segment_shift) {
-    job->goals = NSR_GOAL_PEAK | NSR_GOAL_SPANS;
-    return launch_tiles (launcher, NSR_KERNEL_search, job, FALSE, error);
-  }
-  if (job->limit == 0 && !nsr_launch_peak (launcher, job, error))
-    return FALSE;
-  size_search_tiles (launcher, job, NSR_MAX_ENTRIES, full_grid (launcher));
-  job->goals = NSR_GOAL_SPANS;
-  return launch_tiles (launcher, NSR_KERNEL_search, job, TRUE, error);
+  return nsr_launch_tiles (launcher, NSR_KERNEL_peaks, &job.tiling, FALSE, error);
 }
 
 /* The host reads the runs of each tile, so here fewer tiles are better. */
-gboolean
-nsr_launch_runs (const NsrLauncher *launcher, NsrJob *job, GError **error)
+NsrRunJob
+nsr_run_job_new (const NsrLauncher *launcher, guint64 reach)
 {
-  size_search_tiles (launcher, job, NSR_THREADS, divide_up (launcher->gpu->processors, 2));
-  return launch_tiles (launcher, NSR_KERNEL_runs, job, FALSE, error);
+  const guint wanted = divide_up (launcher->gpu->processors, 2);
+  const guint slices = MIN (nsr_launcher_size_search (launcher, NSR_THREADS, wanted), NSR_THREADS);
+
+  return (NsrRunJob){.tiling = nsr_tiling_new (launcher, slices),
+                     .reach = reach,
+                     .room = MIN (slices, (slices << launcher->slicing.shift) / reach + 1)};
 }
 
 gboolean
-nsr_launch_offsets (const NsrLauncher *launcher, NsrU64 *offsets, const guint64 *lengths,
-                    gsize count, GError **error)
+nsr_launch_preceding (const NsrLauncher *launcher, NsrU64 *preceding, const guint64 *lengths,
+                      gsize count, GError **error)
 {
-  NsrOffsets part = {.count = 1};
-  guint64 offset = 0;
+  guint64 sum = 0;
 
-  part.destination = offsets;
-  for (gsize i = 0; i < count; i++) {
-    offset += lengths[i];
-    part.values[part.count++] = offset;
-    if (part.count < NSR_INLINE_OFFSETS && i + 1 < count)
-      continue;
-    if (!launch (launcher, NSR_KERNEL_offsets, 1, 1, &part, error))
+  for (gsize i = 0; i <= count;) {
+    NsrPrecedingJob job = {.base = sum};
+
+    job.destination = preceding + i;
+    for (; i <= count && job.count < NSR_INLINE_STEPS && sum - job.base <= G_MAXUINT32; i++) {
+      job.steps[job.count++] = sum - job.base;
+      sum += i < count ? lengths[i] : 0;
+    }
+    if (!nsr_gpu_launch (launcher->gpu, NSR_KERNEL_preceding, 1, 1, &job, launcher->stream, error))
       return FALSE;
-    part.destination += part.count;
-    part.count = 0;
   }
   return TRUE;
 }

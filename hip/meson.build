@@ -1,12 +1,14 @@
 kernel_source = files('kernels/kernels.hip')
 kernel_headers = files(
-  'kernels/amdgcn.hpp', 'kernels/block.hpp', 'kernels/bounds.hpp', 'kernels/energies.hpp',
-  'kernels/hits.hpp', 'kernels/job.h', 'kernels/level.hpp', 'kernels/platform.hpp',
-  'kernels/runs.hpp', 'kernels/samples.hpp', 'kernels/scalar.hpp', 'kernels/search.hpp',
-  'kernels/tiles.hpp', 'kernels/wave.hpp', 'kernels/windows.hpp', '../nsr/limit.h',
-  'speech/kernels.hpp')
+  'kernels/amdgcn.hpp', 'kernels/block.hpp', 'kernels/bounds.hpp', 'kernels/cells.hpp',
+  'kernels/encoding.h', 'kernels/ends.hpp', 'kernels/energies.hpp', 'kernels/hits.hpp',
+  'kernels/jobs.h', 'kernels/level.hpp', 'kernels/mono.hpp', 'kernels/peak.hpp',
+  'kernels/platform.hpp', 'kernels/runs.hpp', 'kernels/samples.hpp', 'kernels/scalar.hpp',
+  'kernels/search.hpp', 'kernels/tiles.hpp', 'kernels/wave.hpp', 'kernels/windows.hpp',
+  'kernels/offsets.hpp', '../nsr/level/probe.h', '../nsr/limit.h', 'speech/kernels.hpp')
 hip_sources = files(
-  'backend.c', 'batch.c', 'device.c', 'engine.c', 'feeder.c', 'images.c', 'launch.c', 'runtime.c')
+  'cover-finder.c', 'device.c', 'feeder.c', 'gpu-engine.c', 'images.c', 'launch.c', 'library.c',
+  'memory.c', 'offset-remover.c', 'runtime.c', 'scratch.c', 'span-finder.c', 'table.c')
 subdir('speech')
 
 find_compilers = find_program('compilers.py')

@@ -2,7 +2,13 @@
 #include "hip/runtime.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
+
+#include "hip/library.h"
+
+#define AMD_DRIVER "/dev/kfd"
 
 typedef struct {
   const gchar *field;
@@ -15,77 +21,71 @@ typedef struct {
 
 static const Call calls[] = {NSR_ALL_CALLS (DESCRIBE_CALL)};
 
-/* ROCm's own packages do not always tell the dynamic linker about /opt/rocm. */
-static const gchar *const libraries[NSR_N_VENDORS][7] = {
-    [NSR_VENDOR_AMD] = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5",
-                        "/opt/rocm/lib/libamdhip64.so.7", "/opt/rocm/lib/libamdhip64.so.6",
-                        "/opt/rocm/lib/libamdhip64.so.5"},
-    [NSR_VENDOR_NVIDIA] = {"libcuda.so.1"},
-};
-
 /* A runtime starts threads and exit handlers, so it is never unloaded. */
 static NsrRuntime runtimes[NSR_N_VENDORS];
 
-/* One that the program has loaded comes first: its streams and pointers mean nothing to another. */
-static gpointer
-open_library (NsrVendor vendor, GError **error)
-{
-  const gint modes[] = {RTLD_NOW | RTLD_NOLOAD, RTLD_NOW};
-  g_autofree gchar *reason = NULL;
-
-  for (gsize i = 0; i < G_N_ELEMENTS (modes); i++) {
-    for (const gchar *const *name = libraries[vendor]; *name; name++) {
-      gpointer library = dlopen (*name, modes[i]);
-
-      if (library)
-        return library;
-      if (modes[i] == RTLD_NOW && !reason)
-        reason = g_strdup (dlerror ());
-    }
-  }
-  g_set_error (error, NSR_ERROR, NSR_ERROR_NO_GPU, "cannot load %s (%s)",
-               vendor == NSR_VENDOR_AMD ? "ROCm 5, 6 or 7" : "the driver", reason);
-  return NULL;
-}
-
 static gboolean
-load (NsrRuntime *runtime, NsrVendor vendor, GError **error)
+look_up_calls (NsrRuntime *runtime, gpointer library, GError **error)
 {
-  gpointer library = open_library (vendor, error);
-
-  for (gsize i = 0; library && i < G_N_ELEMENTS (calls); i++) {
-    const gchar *symbol = calls[i].symbols[vendor];
+  for (gsize i = 0; i < G_N_ELEMENTS (calls); i++) {
+    const gchar *symbol = calls[i].symbols[runtime->vendor];
     gpointer function = dlsym (library, symbol);
 
-    if (!function && !g_str_equal (symbol, "none")) {
+    /* Drivers before CUDA 11.8 lack the one call that only saves time. */
+    if (!function && !g_str_equal (symbol, "none") &&
+        !g_str_equal (calls[i].field, "launch_configured")) {
       g_set_error (error, NSR_ERROR, NSR_ERROR_NO_GPU, "the runtime lacks %s", symbol);
       return FALSE;
     }
     memcpy (G_STRUCT_MEMBER_P (runtime, calls[i].offset), &function, sizeof function);
   }
-  runtime->vendor = vendor;
   runtime->library = library;
-  return library != NULL;
+  return TRUE;
 }
 
 const NsrRuntime *
-nsr_runtime_start (NsrVendor vendor, guint *devices, GError **error)
+nsr_runtime_load (NsrVendor vendor, GError **error)
 {
   NsrRuntime *runtime = &runtimes[vendor];
-  gint count = 0;
+  gpointer library;
 
-  if (!runtime->library && !load (runtime, vendor, error))
-    return NULL;
-  if (!NSR_CALL (runtime, error, init, 0) || !NSR_CALL (runtime, error, device_count, &count)) {
-    g_prefix_error (error, "no device found: ");
-    return NULL;
+  if (runtime->library)
+    return runtime;
+  runtime->vendor = vendor;
+  library = nsr_library_open (vendor, error);
+  return library && look_up_calls (runtime, library, error) ? runtime : NULL;
+}
+
+/* The two usual reasons why ROCm sees no GPU. */
+static const gchar *
+explain_no_device (const NsrRuntime *runtime)
+{
+  if (runtime->vendor != NSR_VENDOR_AMD || access (AMD_DRIVER, R_OK | W_OK) == 0)
+    return "";
+  return errno == ENOENT
+             ? " (there is no " AMD_DRIVER ": load the amdgpu driver, and pass it to a container)"
+             : " (this user may not open " AMD_DRIVER ": join the groups render and video)";
+}
+
+guint
+nsr_runtime_start (const NsrRuntime *runtime, GError **error)
+{
+  g_autoptr (GError) reason = NULL;
+  gint count = 0, version = 0;
+
+  if (!NSR_CALL (runtime, &reason, init, 0) || !NSR_CALL (runtime, &reason, device_count, &count) ||
+      count < 1 || !NSR_CALL (runtime, &reason, get_version, &version)) {
+    g_set_error (error, NSR_ERROR, NSR_ERROR_NO_GPU, "no device found%s%s%s",
+                 explain_no_device (runtime), reason ? ": " : "", reason ? reason->message : "");
+    return 0;
   }
-  if (count < 1) {
-    g_set_error (error, NSR_ERROR, NSR_ERROR_NO_GPU, "no device found");
-    return NULL;
-  }
-  *devices = count;
-  return runtime;
+  version = runtime->vendor == NSR_VENDOR_AMD
+                ? version / 100000
+                : NSR_RUNTIME_VERSION (version / 1000, version % 1000 / 10);
+  /* Other threads may be reading it. */
+  if (runtime->version != (guint) version)
+    runtimes[runtime->vendor].version = version;
+  return count;
 }
 
 static const gchar *
@@ -107,6 +107,8 @@ nsr_runtime_check (const NsrRuntime *runtime, gint status, const gchar *call, GE
 {
   if (status == 0)
     return TRUE;
+  if (runtime->take_last_error)
+    runtime->take_last_error ();
   for (gsize i = 0; i < G_N_ELEMENTS (calls); i++)
     if (g_str_equal (calls[i].field, call))
       call = calls[i].symbols[runtime->vendor];

@@ -26,8 +26,10 @@ typedef struct {
 /* X (field, HIP's name, CUDA's name, parameters...). Each returns a status, 0 for success. */
 #define NSR_COMMON_CALLS(X)                                                                        \
   X (init, hipInit, cuInit, guint)                                                                 \
+  X (get_version, hipRuntimeGetVersion, cuDriverGetVersion, gint *)                                \
   X (device_count, hipGetDeviceCount, cuDeviceGetCount, gint *)                                    \
   X (device_handle, hipDeviceGet, cuDeviceGet, gint *, gint)                                       \
+  X (device_name, hipDeviceGetName, cuDeviceGetName, gchar *, gint, gint)                          \
   X (device_attribute, hipDeviceGetAttribute, cuDeviceGetAttribute, gint *, gint, gint)            \
   X (module_load, hipModuleLoadData, cuModuleLoadData, gpointer *, gconstpointer)                  \
   X (module_unload, hipModuleUnload, cuModuleUnload, gpointer)                                     \
@@ -56,6 +58,7 @@ typedef struct {
 
 /* The same for calls that one vendor has; `none` stands for the other's name. */
 #define NSR_AMD_CALLS(X)                                                                           \
+  X (take_last_error, hipGetLastError, none, void)                                                 \
   X (get_device, hipGetDevice, none, gint *)                                                       \
   X (set_device, hipSetDevice, none, gint)
 
@@ -77,8 +80,19 @@ enum {
   NSR_EVENT_NO_TIMING = 2,
   NSR_PINNED_PORTABLE = 1,
   NSR_PINNED_MAPPED = 2,
+  NSR_POINTER_TYPE = 2,
+  NSR_POINTER_MANAGED = 8,
   NSR_POINTER_DEVICE = 9,
+  NSR_STREAM_PER_THREAD = 2, /* the handle of another stream in each thread */
 };
+
+/* NSR_POINTER_TYPE of pinned memory. */
+enum {
+  NSR_TYPE_PINNED = 1,
+  NSR_TYPE_PINNED_ROCM_5 = 0,
+};
+
+#define NSR_RUNTIME_VERSION(major, minor) (100 * (major) + (minor))
 
 /* Attributes of a device, a function and a launch. */
 enum {
@@ -100,13 +114,17 @@ enum {
 typedef struct {
   NsrVendor vendor;
   gpointer library;
+  guint version; /* an NSR_RUNTIME_VERSION */
   NSR_ALL_CALLS (NSR_DECLARE_CALL)
 } NsrRuntime;
 
-/* The vendor's runtime, started, and how many GPUs it has: at least one. Threads take turns. */
-const NsrRuntime *nsr_runtime_start (NsrVendor vendor, guint *devices, GError **error);
+/* The vendor's runtime. Threads take turns at this and at starting it. */
+const NsrRuntime *nsr_runtime_load (NsrVendor vendor, GError **error);
+/* Starts it, and gives how many GPUs it has. 0 comes with an error. */
+guint nsr_runtime_start (const NsrRuntime *runtime, GError **error);
 
-/* Turns a failed status into NSR_ERROR_NO_MEMORY or NSR_ERROR_GPU. */
+/* Turns a failed status into NSR_ERROR_NO_MEMORY or NSR_ERROR_GPU. Every status must come here, so
+ * that the program's own next hipGetLastError() does not report it. */
 gboolean nsr_runtime_check (const NsrRuntime *runtime, gint status, const gchar *call,
                             GError **error);
 

@@ -6,7 +6,7 @@
 __device__ unsigned read_result;
 
 KERNEL (4)
-bench_read (const Reading reading)
+bench_read (const PlainRead reading)
 {
   const u64 first = (u64) blockIdx.x * NSR_THREADS * READ_VECTORS + threadIdx.x;
   Quad quads[READ_VECTORS] = {};

@@ -28,7 +28,7 @@ require (gboolean ok)
 void
 rig_open (void)
 {
-  gconstpointer code;
+  const NsrImage *image;
   gpointer module;
   NsrVisit visit;
 
@@ -38,9 +38,9 @@ rig_open (void)
   rig.elapsed =
       dlsym (rig.runtime->library,
              rig.runtime->vendor == NSR_VENDOR_AMD ? "hipEventElapsedTime" : "cuEventElapsedTime");
-  code = nsr_images_find (bench_images, rig.runtime, 0, &rig_error);
-  require (code != NULL);
-  CALL (module_load, &module, code);
+  image = nsr_images_find (bench_images, rig.runtime, 0, &rig_error);
+  require (image != NULL);
+  CALL (module_load, &module, image->code);
   CALL (module_function, &rig.read, module, "bench_read");
   CALL (module_function, &rig.generate, module, "bench_generate");
   CALL (stream_new, &rig.stream, NSR_STREAM_NON_BLOCKING);
@@ -59,7 +59,7 @@ void
 rig_generate (gpointer data, NsrFormat format, guint channels, Sound sound, guint64 frames,
               guint64 clip_frames)
 {
-  const NsrEncoding encoding = nsr_job_new (format, channels, 1, 1).encoding;
+  const NsrEncoding encoding = nsr_encoding_of (format);
 
   launch (rig.generate, frames * channels,
           &(Generation){data, frames, clip_frames, channels, encoding, sound});
@@ -103,11 +103,11 @@ rig_time (void (*work) (gconstpointer data), gconstpointer data)
 static void
 queue_read (gconstpointer reading)
 {
-  launch (rig.read, ((const Reading *) reading)->size / (16 * READ_VECTORS) + 1, reading);
+  launch (rig.read, ((const PlainRead *) reading)->size / (16 * READ_VECTORS) + 1, reading);
 }
 
 gdouble
 rig_time_read (gconstpointer data, gsize size)
 {
-  return rig_time (queue_read, &(Reading){data, size});
+  return rig_time (queue_read, &(PlainRead){data, size});
 }

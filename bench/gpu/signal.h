@@ -2,7 +2,7 @@
 /* The audio that the GPU benchmarks make, as the host describes it to bench_generate. */
 #pragma once
 
-#include "hip/kernels/job.h"
+#include "hip/kernels/encoding.h"
 
 typedef enum {
   SOUND_SPEECH,   /* syllables and pauses, between quiet ends of a tenth of the clip each */
@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
   const void *data;
   NsrU64 size;
-} Reading;
+} PlainRead;
 
 enum {
   READ_VECTORS = 4

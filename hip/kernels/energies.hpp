@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The one pass over the audio, which reduces each segment of each channel to its energy.
+/* The one pass over the audio, which reduces each slice of each channel to its energy.
  *
- * A segment is read as rows of vectors, with a thread for each column. A row is whole frames, so
+ * A slice is read as rows of vectors, with a thread for each column. A row is whole frames, so
  * each place in a thread's vectors stays in one channel, whatever their number. */
 #pragma once
 
@@ -9,15 +9,20 @@
 #include "hip/kernels/samples.hpp"
 
 /* Short integers are summed as integers: most GPUs are slow at doubles. */
-template <unsigned BITS, NsrNumber NUMBER> struct SumOf {
+template <unsigned SIZE, bool SHORT_INTEGER> struct SumOf {
   using Type = double;
 };
-template <NsrNumber NUMBER> struct SumOf<8, NUMBER> {
+template <> struct SumOf<1, true> {
   using Type = unsigned;
 };
-template <> struct SumOf<16, NSR_SIGNED> {
+template <> struct SumOf<2, true> {
   using Type = u64;
 };
+
+/* A thread's sums, one for each place in its vectors. */
+template <class Format>
+using Sums =
+    typename SumOf<Format::SIZE, Format::SHORT_INTEGER>::Type[Vector<Format::SIZE>::SAMPLES];
 
 /* The squares of two short samples fit in 32 bits, which saves a wide addition. */
 template <class Integer>
@@ -54,26 +59,29 @@ add_rows (Sum (&sums)[PLACES], NsrEncoding encoding, Load load)
   }
 }
 
-/* Adds the squares in one column of a segment to `sums`, place by place. */
-template <unsigned SIZE, class Sum, unsigned PLACES>
+/* Adds the squares in one column of a slice to `sums`, place by place. */
+template <class Format, Reading READING>
 DEVICE void
-sum_column (const NsrJob &job, const Tile &tile, NsrEncoding encoding, unsigned segment,
-            unsigned column, Sum (&sums)[PLACES])
+sum_column (const Tile &tile, unsigned columns, unsigned slice, unsigned column, Sums<Format> &sums)
 {
+  constexpr unsigned SIZE = Format::SIZE;
   constexpr int BYTES = Vector<SIZE>::BYTES;
-  const int frame_size = job.channels * SIZE;
-  const int step = (job.channels << job.lane_shift) * BYTES;
-  const int end = segment_end (job, tile, segment) * frame_size;
+  constexpr NsrEncoding encoding = Format::encoding ();
+  const int frame_size = tile.interleaved * SIZE;
+  const int step = columns * BYTES;
+  const int end = slice_end (tile, slice) * frame_size;
   const int clip_end = (tile.frames + lesser<int> (tile.after, 2 * sizeof (Quad))) * frame_size;
-  int offset = (segment << job.segment_shift) * frame_size + column * BYTES;
+  int offset = (slice << tile.slice_shift) * frame_size + column * BYTES;
 
   const auto address = [&] (unsigned row) {
     return tile.data + offset + (u64) row * (unsigned) step;
   };
   const auto load_aligned = [&] (unsigned row) {
-    return load_aligned_vector<SIZE> (address (row));
+    return load_aligned_vector<SIZE, READING> (address (row));
   };
-  const auto load_skewed = [&] (unsigned row) { return load_skewed_vector<SIZE> (address (row)); };
+  const auto load_skewed = [&] (unsigned row) {
+    return load_skewed_vector<SIZE, READING> (address (row));
+  };
   const int reach = (NSR_THREAD_ROWS - 1) * step + BYTES;
   const int skewed_end = lesser<int> (end, clip_end - sizeof (Quad));
 
@@ -81,6 +89,16 @@ sum_column (const NsrJob &job, const Tile &tile, NsrEncoding encoding, unsigned 
 #pragma unroll 1
     for (; offset + reach <= end; offset += NSR_THREAD_ROWS * step)
       add_rows<NSR_THREAD_ROWS> (sums, encoding, load_aligned);
+    /* On short clips it shows if the last rows are not under way together. */
+    if (offset + BYTES <= end) {
+      int rows = 0;
+      add_rows<NSR_THREAD_ROWS> (sums, encoding, [&] (int row) {
+        const bool whole = offset + row * step + BYTES <= end;
+        rows += whole;
+        return whole ? load_aligned (row) : load_partial_vector<SIZE> (tile.data, 0, encoding);
+      });
+      offset += rows * step;
+    }
   }
 #pragma unroll 1
   for (; offset + reach <= skewed_end; offset += NSR_THREAD_ROWS * step)
@@ -94,98 +112,118 @@ sum_column (const NsrJob &job, const Tile &tile, NsrEncoding encoding, unsigned 
     });
 }
 
-/* Trades sums among the threads of a segment, so that all of a thread's are of one channel. */
+/* Calls `take (slice, channel, energy)` in one thread for each of the channels that lie side by
+ * side. `sort (column, active, sums)` sees to it that all of a thread's sums are of one channel. */
+template <class Format, unsigned THREADS, Reading READING, class Sort, class Take>
+DEVICE void
+sum_slices (const Tile &tile, unsigned lane_shift, Sort sort, Take take)
+{
+  const unsigned columns = tile.interleaved << lane_shift;
+  const unsigned slots = THREADS / columns;
+  const unsigned slot = threadIdx.x / columns, column = threadIdx.x % columns;
+  const unsigned lanes = 1U << lane_shift;
+#pragma unroll 1
+  for (unsigned first = 0; first < tile.slices; first += slots) {
+    const unsigned slice = first + slot;
+    const bool active = slot < slots && slice < tile.slices;
+    Sums<Format> sums = {};
+    if (active)
+      sum_column<Format, READING> (tile, columns, slice, column, sums);
+    sort (column, active, sums);
+
+    auto total = sums[0];
+#pragma unroll
+    for (unsigned i = 1; i < Vector<Format::SIZE>::SAMPLES; i++)
+      total += sums[i];
+    const double energy = group_reduce (total, lanes, Plus ()) * energy_scale (Format::encoding ());
+    if (active && (column & (lanes - 1)) == 0)
+      take (slice, column >> lane_shift, energy);
+  }
+}
+
+template <class Format, unsigned THREADS, Reading READING>
+DEVICE void
+store_mono_energies (const Tile &tile)
+{
+  const unsigned thread_shift = highest_bit (Vector<Format::SIZE>::SAMPLES * NSR_THREAD_ROWS);
+  sum_slices<Format, THREADS, READING> (
+      tile, tile.slice_shift - lesser (tile.slice_shift, thread_shift),
+      [] (unsigned, bool, Sums<Format> &) {},
+      [&] (unsigned slice, unsigned, double energy) { tile.energies[slice] = energy; });
+}
+
+/* Trades sums among the threads of a slice. Each row of `traded` is turned by its index, which
+ * spreads a thread's sums over the banks. */
 template <class Sum, unsigned PLACES>
 DEVICE void
-block_sort_by_channel (const NsrJob &job, unsigned column, bool active, Sum (&sums)[PLACES])
+block_sort_by_channel (unsigned channels, unsigned lane_shift, unsigned column, bool active,
+                       Sum (&sums)[PLACES], Sum (&traded)[PLACES][NSR_THREADS])
 {
-  __shared__ Sum traded[PLACES][NSR_THREADS + 1];
 #pragma unroll
   for (unsigned i = 0; i < PLACES; i++)
-    traded[i][threadIdx.x] = sums[i];
+    traded[i][(threadIdx.x + i) % NSR_THREADS] = sums[i];
   __syncthreads ();
-  const unsigned channel = column >> job.lane_shift, lane = column - (channel << job.lane_shift);
+  const unsigned channel = column >> lane_shift, lane = column - (channel << lane_shift);
 #pragma unroll
   for (unsigned i = 0; i < PLACES; i++) {
-    const unsigned sample = (lane * PLACES + i) * job.channels + channel;
-    sums[i] = active ? traded[sample % PLACES][threadIdx.x - column + sample / PLACES] : 0;
+    const unsigned sample = (lane * PLACES + i) * channels + channel;
+    const unsigned row = sample % PLACES, thread = threadIdx.x - column + sample / PLACES;
+    sums[i] = active ? traded[row][(thread + row) % NSR_THREADS] : 0;
   }
   __syncthreads ();
 }
 
-/* With a limit, it also notes segments that alone make a hit, and passes over tiles that no window
+/* With a limit, it also notes slices that alone make a hit, and passes over tiles that no window
  * beyond such hits reaches into. */
-template <unsigned SIZE, unsigned BITS, NsrNumber NUMBER>
+template <class Format>
 DEVICE void
-store_energies (const NsrJob &job, const Tile &tile)
+store_energies (const NsrEnergyJob &job, Tile tile)
 {
-  using Sum = typename SumOf<BITS, NUMBER>::Type;
-  constexpr NsrEncoding encoding = {SIZE, BITS, NUMBER};
-  __shared__ ClipHits known;
-  __shared__ TileHits found;
+  /* Apart they would be just over 16 KiB, and one block fewer would fit on a CDNA compute unit. */
+  __shared__ union {
+    typename SumOf<Format::SIZE, Format::SHORT_INTEGER>::Type traded[Vector<Format::SIZE>::SAMPLES]
+                                                                    [NSR_THREADS];
+    ClipHits known;
+    TileHits found;
+  } shared;
   const bool limited = job.limit > 0;
   if (limited) {
-    if (threadIdx.x == 0) {
-      known = load_clip_hits (tile);
-      found = {};
-    }
-    __syncthreads ();
-    if (surround (known, tile, 0, tile.frames + job.window + (2U << job.segment_shift)))
-      return;
-  }
-
-  const unsigned columns = job.channels << job.lane_shift;
-  const unsigned slots = NSR_THREADS / columns;
-  const unsigned slot = threadIdx.x / columns, column = threadIdx.x % columns;
-  const unsigned lanes = 1U << job.lane_shift;
-  double *energies = tile.energies + (column >> job.lane_shift) * job.pitch;
-#pragma unroll 1
-  for (unsigned first = 0; first < tile.segments; first += slots) {
-    const unsigned segment = first + slot;
-    const bool active = slot < slots && segment < tile.segments;
-    Sum sums[Vector<SIZE>::SAMPLES] = {};
-    if (active)
-      sum_column<SIZE> (job, tile, encoding, segment, column, sums);
-    if (job.channels > 1)
-      block_sort_by_channel (job, column, active, sums);
-
-    Sum total = 0;
-#pragma unroll
-    for (const Sum sum : sums)
-      total += sum;
-    const double energy = group_reduce (total, lanes, Plus ()) * energy_scale (encoding);
-    if (!active || column & (lanes - 1))
-      continue;
-    energies[segment] = energy;
-    if (limited && surely_below (grade_of (job.limit), grade_of (energy)))
-      include_hits (found, segment_end (job, tile, segment) - 1,
-                    segment_end (job, tile, segment) - 1);
-  }
-
-  if (limited) {
-    __syncthreads ();
     if (threadIdx.x == 0)
-      publish_hits (tile, known, found);
+      shared.known = load_clip_hits (job.tallies[tile.clip]);
+    __syncthreads ();
+    if (surround (shared.known, tile, 0, tile.frames + tile.window + (2U << tile.slice_shift)))
+      return;
+    __syncthreads ();
   }
-}
 
-/* The loudest channel's energy in each complete cell, with a thread for each. */
-DEVICE void
-store_cell_energies (const NsrJob &job)
-{
-  const unsigned index = blockIdx.x * NSR_THREADS + threadIdx.x;
-  const u64 cell = (job.from >> job.cell_shift) + index;
-  if (cell >= job.length >> job.cell_shift)
+  TileHits own = {};
+#pragma unroll 1
+  for (unsigned plane = 0; plane < tile.channels; plane += tile.interleaved) {
+    sum_slices<Format, NSR_THREADS, READ_ONCE> (
+        tile, job.lane_shift,
+        [&] (unsigned column, bool active, Sums<Format> &sums) {
+          if (tile.interleaved > 1)
+            block_sort_by_channel (tile.interleaved, job.lane_shift, column, active, sums,
+                                   shared.traded);
+        },
+        [&] (unsigned slice, unsigned channel, double energy) {
+          const unsigned end = slice_end (tile, slice);
+          tile.energies[channel * tile.pitch + slice] = energy;
+          if (limited && surely_below (grade_of (job.limit), grade_of (energy)))
+            own = {greater (own.not_first, ~(end - 1)), greater (own.end, end)};
+        });
+    tile.data += tile.channel_step;
+    tile.energies += tile.pitch;
+  }
+  if (!limited)
     return;
 
-  const unsigned segments = 1U << (job.cell_shift - job.segment_shift);
-  double loudest = 0;
-  for (unsigned channel = 0; channel < job.channels; channel++) {
-    const double *energies = job.energies + channel * job.pitch + cell * segments;
-    double sum = 0;
-    for (unsigned segment = 0; segment < segments; segment++)
-      sum += energies[segment];
-    loudest = louder (loudest, sum);
-  }
-  job.cell_energies[index] = loudest;
+  if (threadIdx.x == 0)
+    shared.found = {};
+  __syncthreads ();
+  if (own.end)
+    include_hits (shared.found, ~own.not_first, own.end - 1);
+  __syncthreads ();
+  if (threadIdx.x == 0)
+    publish_hits (job.tallies[tile.clip], NO_HITS, widen (NO_HITS, tile, shared.found));
 }

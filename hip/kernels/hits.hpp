@@ -11,6 +11,8 @@ struct ClipHits {
   u64 end;
 };
 
+constexpr ClipHits NO_HITS = {~0ULL, 0};
+
 /* In frames from a tile's start, and in a form that only grows. Zeros are no hits. */
 struct TileHits {
   unsigned not_first;
@@ -18,9 +20,9 @@ struct TileHits {
 };
 
 DEVICE ClipHits
-load_clip_hits (const Tile &tile)
+load_clip_hits (const NsrTally &tally)
 {
-  return {~load_current (&tile.findings->not_first), load_current (&tile.findings->end)};
+  return {~load_current (&tally.not_first), load_current (&tally.end)};
 }
 
 /* Whether hits in the tile's frames `from` to `to` would leave the clip's span as it is. */
@@ -47,32 +49,55 @@ widen (ClipHits known, const Tile &tile, TileHits found)
           greater (known.end, tile.start + found.end)};
 }
 
-/* For one thread of a block. `known` is what it has loaded. */
-DEVICE void
-publish_hits (const Tile &tile, ClipHits known, TileHits found)
+/* For one thread of a block, which has loaded `known`. Tells whether `hits` held any news. */
+DEVICE bool
+publish_hits (NsrTally &tally, ClipHits known, ClipHits hits)
 {
-  const ClipHits hits = widen (known, tile, found);
   if (hits.first < known.first)
-    atomicMax (&tile.findings->not_first, ~hits.first);
+    atomicMax (&tally.not_first, ~hits.first);
   if (hits.end > known.end)
-    atomicMax (&tile.findings->end, hits.end);
+    atomicMax (&tally.end, hits.end);
+  return hits.first < known.first || hits.end > known.end;
 }
 
-/* For the thread that published `own`. The clip's last tile to get here writes the span. */
-DEVICE void
-finish_clip (const NsrJob &job, const Tile &tile, ClipHits own)
+/* For one thread of each of a clip's tiles, with `wrote` if its block wrote anything for the
+ * others. The last to get here is told so, and sees all that. On gfx942 a release writes back the
+ * L2 cache and an acquire invalidates it, so neither is done without need. */
+DEVICE bool
+is_last_tile (const Tile &tile, NsrTally &tally, bool wrote)
 {
-  NsrFindings *findings = tile.findings;
-  ClipHits hits = own;
-  if (tile.siblings > 1) {
-    __threadfence ();
-    if (atomicAdd (&findings->tiles_done, 1ULL) + 1 < tile.siblings)
-      return;
-    __threadfence ();
-    hits = load_clip_hits (tile);
-  }
-  const u64 begin = hits.end ? NSR_COVER_START (hits.first, job.window) : 0;
+  if (wrote)
+    RELEASE_FENCE ();
+  if (atomicAdd (&tally.tiles_done, 1ULL) + 1 < tile.siblings)
+    return false;
+  ACQUIRE_FENCE ();
+  return true;
+}
+
+/* The same for a whole block, which has written. */
+DEVICE bool
+block_is_last_tile (const Tile &tile, NsrTally &tally)
+{
+  __shared__ bool last;
+  __syncthreads ();
+  if (threadIdx.x == 0)
+    last = is_last_tile (tile, tally, true);
+  __syncthreads ();
+  return last;
+}
+
+/* The least energy of a hit, given the bits of the clip's peak. */
+DEVICE double
+limit_for (const NsrSpanJob &job, u64 peak)
+{
+  return job.limit > 0 ? job.limit
+                       : NSR_LIMIT (bit_cast<double> (peak) * job.ratio, job.tiling.slicing.window);
+}
+
+DEVICE void
+write_span (const NsrSpanJob &job, const Tile &tile, ClipHits hits)
+{
+  const u64 begin = hits.end ? NSR_COVER_START (hits.first, tile.window) : 0;
   job.spans[2 * (u64) tile.clip] = begin;
   job.spans[2 * (u64) tile.clip + 1] = hits.end - begin;
-  *findings = {};
 }

@@ -2,46 +2,69 @@
 /* The level detector's kernels, as the host finds them by name. */
 #pragma once
 
-#include "hip/kernels/energies.hpp"
+#include "hip/kernels/cells.hpp"
+#include "hip/kernels/mono.hpp"
+#include "hip/kernels/offsets.hpp"
 #include "hip/kernels/runs.hpp"
-#include "hip/kernels/search.hpp"
 
-#define DEFINE_ENERGY_KERNEL(format, size, bits, number)                                           \
-  KERNEL (4) nsr_energies_##format (const NsrJob job)                                              \
+#ifndef OCC
+#define OCC 4
+#endif
+#ifndef GOCC
+#define GOCC 3
+#endif
+
+/* Defines a kernel that calls `work (job, tile)` in each tile that passes `test`. */
+#define TILE_KERNEL(name, Job, blocks, test, work)                                                 \
+  KERNEL (blocks) name (const Job job)                                                             \
   {                                                                                                \
     Tile tile = {};                                                                                \
-    if (locate_tile (job, tile) && tile.frames > 0)                                                \
-      store_energies<size, bits, number> (job, tile);                                              \
+    if (locate_tile (job.tiling, tile) && (test))                                                  \
+      work (job, tile);                                                                            \
   }
-NSR_ENCODINGS (DEFINE_ENERGY_KERNEL)
 
-KERNEL (4)
-nsr_cells (const NsrJob job)
-{
-  store_cell_energies (job);
-}
+#define ENERGY_KERNEL(format, size, bits, number)                                                  \
+  using format = StaticFormat<size, bits, number>;                                                 \
+  TILE_KERNEL (nsr_energies_##format, NsrEnergyJob, 4, tile.frames > 0, store_energies<format>)
+NSR_ENCODINGS (ENERGY_KERNEL)
 
-KERNEL (3)
-nsr_search (const NsrJob job)
-{
-  Tile tile = {};
-  if (locate_tile (job, tile))
-    search_tile (job, tile);
-}
+TILE_KERNEL (nsr_probes, NsrProbeJob, 4, true, gather_probes)
+TILE_KERNEL (nsr_subtract, NsrSubtractJob, 4, tile.frames > 0, subtract_offsets)
+TILE_KERNEL (nsr_cells, NsrCellJob, 4, true, store_cells)
+TILE_KERNEL (nsr_runs, NsrRunJob, GOCC, true, search_for_runs)
+TILE_KERNEL (nsr_peaks, NsrPeakJob, GOCC, tile.frames > 0, search_for_peak)
+TILE_KERNEL (nsr_ends, NsrSpanJob, GOCC, true, search_for_ends)
 
-KERNEL (3)
-nsr_runs (const NsrJob job)
-{
-  Tile tile = {};
-  if (locate_tile (job, tile))
-    search_runs (job, tile);
-}
+#define SPAN_KERNEL(name, threads)                                                                 \
+  KERNEL_OF (threads, GOCC *NSR_THREADS / (threads)) name (const NsrSpanJob job)                   \
+  {                                                                                                \
+    __shared__ Search<threads> search;                                                             \
+    Tile tile = {};                                                                                \
+    if (locate_tile (job.tiling, tile))                                                            \
+      search_clip (job, tile, search);                                                             \
+  }
+SPAN_KERNEL (nsr_spans, NSR_THREADS)
+SPAN_KERNEL (nsr_small_spans, NSR_SMALL_THREADS)
+
+#define MONO_KERNEL(name, threads, ...)                                                            \
+  KERNEL_OF (threads, OCC *NSR_THREADS / (threads)) name (const NsrSpanJob job)                    \
+  {                                                                                                \
+    __VA_ARGS__ (job);                                                                             \
+  }
+#define MONO_KERNELS(format)                                                                       \
+  MONO_KERNEL (nsr_tiny_##format, NSR_SMALL_THREADS, span_short_clip<format, NSR_SMALL_THREADS>)   \
+  MONO_KERNEL (nsr_half_##format, 128, span_short_clip<format, 128>)                               \
+  MONO_KERNEL (nsr_short_##format, NSR_THREADS, span_short_clip<format, NSR_THREADS>)              \
+  MONO_KERNEL (nsr_long_##format, NSR_THREADS, span_long_clip<format>)                             \
+  MONO_KERNEL (nsr_sweep_##format, NSR_THREADS, span_by_sweep<format>)
+MONO_KERNELS (S16)
+MONO_KERNELS (F32)
 
 /* A launch copies its argument at once, where a copy from host memory would have to be awaited
  * before that memory could change. */
 KERNEL (4)
-nsr_offsets (const NsrOffsets offsets)
+nsr_preceding (const NsrPrecedingJob job)
 {
-  for (unsigned i = threadIdx.x; i < offsets.count; i += NSR_THREADS)
-    offsets.destination[i] = offsets.values[i];
+  for (unsigned i = threadIdx.x; i < job.count; i += NSR_THREADS)
+    job.destination[i] = job.base + job.steps[i];
 }

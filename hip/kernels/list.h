@@ -2,7 +2,7 @@
 /* The kernels that the host looks up. It is C. */
 #pragma once
 
-#include "hip/kernels/job.h"
+#include "hip/kernels/jobs.h"
 #include "hip/speech/list.h"
 
 /* X (name, threads in a block). The kernel is nsr_NAME, and takes one struct by value. The energy
@@ -17,9 +17,24 @@
   X (energies_F16, NSR_THREADS)                                                                    \
   X (energies_F32, NSR_THREADS)                                                                    \
   X (energies_F64, NSR_THREADS)                                                                    \
+  X (probes, NSR_THREADS)                                                                          \
+  X (subtract, NSR_THREADS)                                                                        \
   X (cells, NSR_THREADS)                                                                           \
-  X (search, NSR_THREADS)                                                                          \
   X (runs, NSR_THREADS)                                                                            \
-  X (offsets, NSR_THREADS)
+  X (peaks, NSR_THREADS)                                                                           \
+  X (ends, NSR_THREADS)                                                                            \
+  X (spans, NSR_THREADS)                                                                           \
+  X (small_spans, NSR_SMALL_THREADS)                                                               \
+  X (tiny_S16, NSR_SMALL_THREADS)                                                                  \
+  X (tiny_F32, NSR_SMALL_THREADS)                                                                  \
+  X (half_S16, 128)                                                                                \
+  X (half_F32, 128)                                                                                \
+  X (short_S16, NSR_THREADS)                                                                       \
+  X (short_F32, NSR_THREADS)                                                                       \
+  X (long_S16, NSR_THREADS)                                                                        \
+  X (long_F32, NSR_THREADS)                                                                        \
+  X (sweep_S16, NSR_THREADS)                                                                       \
+  X (sweep_F32, NSR_THREADS)                                                                       \
+  X (preceding, NSR_THREADS)
 
 #define NSR_KERNELS(X) NSR_LEVEL_KERNELS (X) NSR_SPEECH_KERNELS (X)

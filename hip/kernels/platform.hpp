@@ -9,7 +9,7 @@
 #include <hip/hip_runtime.h>
 #endif
 
-#include "hip/kernels/job.h"
+#include "hip/kernels/encoding.h"
 
 #define DEVICE static __device__ __forceinline__
 
@@ -38,22 +38,54 @@ constexpr unsigned MIN_WAVE_SIZE = 32;
  * memory. */
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
 #define AWAIT_PREVIOUS_KERNEL() asm volatile("griddepcontrol.wait;" ::: "memory")
+#ifdef NO_ADMIT
+#define ADMIT_NEXT_KERNEL() ((void) 0)
+#else
+#define ADMIT_NEXT_KERNEL() asm volatile("griddepcontrol.launch_dependents;")
+#endif
 #else
 #define AWAIT_PREVIOUS_KERNEL() ((void) 0)
+#define ADMIT_NEXT_KERNEL() ((void) 0)
+#endif
+
+/* The two halves of __threadfence(), and a hint that memory will soon be read. */
+#if defined(__NVCC__)
+#define RELEASE_FENCE() asm volatile("fence.acq_rel.gpu;" ::: "memory")
+#define ACQUIRE_FENCE() RELEASE_FENCE ()
+#ifdef NO_PREFETCH
+#define PREFETCH(address) ((void) (address))
+#else
+#define PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" ::"l"(address))
+#endif
+#elif defined(__HIP__)
+#define RELEASE_FENCE() __builtin_amdgcn_fence (__ATOMIC_RELEASE, "agent")
+#define ACQUIRE_FENCE() __builtin_amdgcn_fence (__ATOMIC_ACQUIRE, "agent")
+#define PREFETCH(address) ((void) (address))
+#else
+#define RELEASE_FENCE() ((void) 0)
+#define ACQUIRE_FENCE() ((void) 0)
+#define PREFETCH(address) ((void) *(const volatile unsigned char *) (address))
 #endif
 
 struct alignas (16) Quad {
   unsigned words[4];
 };
 
-/* For data that caches should give up first. */
+/* Caches give up first what is read once. */
+enum Reading {
+  READ_ONCE,
+  READ_AGAIN,
+};
+
+template <Reading READING>
 DEVICE Quad
-load_once (const Quad *address)
+load_quad (const void *address)
 {
 #ifdef __NVCC__
-  const uint4 quad = __ldcs ((const uint4 *) address);
+  const uint4 quad =
+      READING == READ_ONCE ? __ldcs ((const uint4 *) address) : *(const uint4 *) address;
   return {{quad.x, quad.y, quad.z, quad.w}};
 #else
-  return *address;
+  return *(const Quad *) address;
 #endif
 }

@@ -3,6 +3,7 @@
  * an integer whose other bytes may hold anything. */
 #pragma once
 
+#include "hip/kernels/jobs.h"
 #include "hip/kernels/scalar.hpp"
 
 DEVICE unsigned
@@ -46,6 +47,16 @@ energy_scale (NsrEncoding encoding)
 
 /* ---- Consecutive samples, for an encoding known at compile time ---- */
 
+template <unsigned BYTES, unsigned BITS, NsrNumber NUMBER> struct StaticFormat {
+  static constexpr unsigned SIZE = BYTES;
+  static constexpr bool SHORT_INTEGER = NUMBER != NSR_FLOATING && BITS <= 16;
+
+  static __device__ constexpr NsrEncoding encoding ()
+  {
+    return {BYTES, BITS, NUMBER};
+  }
+};
+
 template <unsigned SIZE> struct Vector {
   static constexpr unsigned SAMPLES = NSR_VECTOR_SAMPLES (SIZE);
   static constexpr unsigned BYTES = SAMPLES * SIZE;
@@ -62,15 +73,17 @@ vector_sample (const Vector<SIZE> &vector, unsigned index)
   const unsigned skew = index * SIZE % 4;
   if (skew + SIZE <= 4)
     return vector.words[word] >> skew * 8;
-  return ((u64) vector.words[word + 1] << 32 | vector.words[word]) >> skew * 8;
+  if (SIZE == 8)
+    return (u64) vector.words[word + 1] << 32 | vector.words[word];
+  return vector.words[word + 1] << (32 - skew * 8) % 32 | vector.words[word] >> skew * 8;
 }
 
 /* One load, from a multiple of 16. */
-template <unsigned SIZE>
+template <unsigned SIZE, Reading READING>
 DEVICE Vector<SIZE>
 load_aligned_vector (const unsigned char *address)
 {
-  const Quad quad = load_once ((const Quad *) address);
+  const Quad quad = load_quad<READING> (address);
   Vector<SIZE> vector;
 #pragma unroll
   for (unsigned i = 0; i < vector.WORDS; i++)
@@ -78,25 +91,33 @@ load_aligned_vector (const unsigned char *address)
   return vector;
 }
 
+/* Written in place, a choice between two elements becomes an index, and puts the array in memory.
+ */
+DEVICE unsigned
+choose (bool first, unsigned a, unsigned b)
+{
+  return first ? a : b;
+}
+
 /* Reads each multiple of 16 bytes that holds part of the vector. */
-template <unsigned SIZE>
+template <unsigned SIZE, Reading READING>
 DEVICE Vector<SIZE>
 load_skewed_vector (const unsigned char *address)
 {
   const unsigned skew = (u64) address % sizeof (Quad);
   const Quad *quads = (const Quad *) (address - skew);
-  const Quad low = load_once (quads);
-  const Quad high = load_once (quads + (skew + Vector<SIZE>::BYTES > sizeof (Quad)));
+  const Quad low = load_quad<READING> (quads);
+  const Quad high = load_quad<READING> (quads + (skew + Vector<SIZE>::BYTES > sizeof (Quad)));
   unsigned words[8];
 #pragma unroll
   for (unsigned i = 0; i < 8; i++)
     words[i] = i < 4 ? low.words[i] : high.words[i - 4];
 #pragma unroll
   for (unsigned i = 0; i < 6; i++)
-    words[i] = skew & 8 ? words[i + 2] : words[i];
+    words[i] = choose (skew & 8, words[i + 2], words[i]);
 #pragma unroll
   for (unsigned i = 0; i < 5; i++)
-    words[i] = skew & 4 ? words[i + 1] : words[i];
+    words[i] = choose (skew & 4, words[i + 1], words[i]);
 
   Vector<SIZE> vector;
 #pragma unroll
@@ -154,6 +175,21 @@ load_units (Strand strand, Raw (&raw)[NSR_LANE_FRAMES], Unit silence = 0)
     raw[i] = load_unit (strand, i, silence);
 }
 
+/* For samples of `SIZE` bytes that follow each other from a multiple of 16. */
+template <unsigned SIZE, class Raw>
+DEVICE void
+load_vectors (const unsigned char *address, Raw (&raw)[NSR_LANE_FRAMES])
+{
+  constexpr unsigned SAMPLES = Vector<SIZE>::SAMPLES;
+#pragma unroll
+  for (unsigned first = 0; first < NSR_LANE_FRAMES; first += SAMPLES) {
+    const Vector<SIZE> vector = load_aligned_vector<SIZE, READ_AGAIN> (address + first * SIZE);
+#pragma unroll
+    for (unsigned i = 0; i < SAMPLES; i++)
+      raw[first + i] = vector_sample (vector, i);
+  }
+}
+
 /* `Raw` has eight bytes if the samples do, and otherwise four. */
 template <class Raw>
 DEVICE void
@@ -161,7 +197,13 @@ load_strand (Strand strand, NsrEncoding encoding, Raw (&raw)[NSR_LANE_FRAMES])
 {
   const unsigned size = encoding.size;
   const bool aligned = ((u64) strand.address & (size - 1)) == 0;
-  if (size == sizeof (Raw) && aligned) {
+  const bool whole = strand.step == size && strand.present == (1U << NSR_LANE_FRAMES) - 1 &&
+                     (u64) strand.address % sizeof (Quad) == 0;
+  if (size == sizeof (Raw) && whole) {
+    load_vectors<sizeof (Raw)> (strand.address, raw);
+  } else if (size == 2 && whole) {
+    load_vectors<2> (strand.address, raw);
+  } else if (size == sizeof (Raw) && aligned) {
     load_units<Raw> (strand, raw);
   } else if (size == 2 && aligned) {
     load_units<unsigned short> (strand, raw);

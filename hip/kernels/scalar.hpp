@@ -69,6 +69,13 @@ grade_of (double energy)
   return lesser<Grade> (bit_cast<u64> (energy) >> 32, INFINITE_GRADE);
 }
 
+/* The least energy of a grade. */
+DEVICE double
+energy_of (Grade grade)
+{
+  return bit_cast<double> ((u64) grade << 32);
+}
+
 /* Whether one energy is below another, in whatever order either is summed. */
 DEVICE bool
 surely_below (Grade a, Grade b)
@@ -83,7 +90,7 @@ load_current (const u64 *address)
   return *(const volatile u64 *) address;
 }
 
-/* Operations for reductions and scans. Zero is neutral for both. */
+/* Operations for reductions and scans. Zero is neutral for each. */
 struct Plus {
   template <class T> __device__ T operator() (T a, T b) const
   {
@@ -95,5 +102,12 @@ struct Greater {
   template <class T> __device__ T operator() (T a, T b) const
   {
     return greater (a, b);
+  }
+};
+
+struct Louder {
+  __device__ double operator() (double a, double b) const
+  {
+    return louder (a, b);
   }
 };

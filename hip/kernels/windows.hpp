@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The energy of every window that ends in a segment, for the few that bounds do not settle.
+/* The energy of every window that ends in a slice, for the few that bounds do not settle.
  *
- * In order, such a window is: the end of the tail, which is the segment moved back by a window;
- * the rim and the core; and the start of the head, which is the segment itself. */
+ * In order, such a window is: the end of the tail, which is the slice moved back by a window;
+ * the rim and the core; and the start of the head, which is the slice itself. */
 #pragma once
 
 #include "hip/kernels/block.hpp"
@@ -10,44 +10,73 @@
 #include "hip/kernels/hits.hpp"
 #include "hip/kernels/samples.hpp"
 
-using SegmentQueue = BlockQueue<NSR_MAX_ENTRIES>;
+template <unsigned THREADS> using SliceQueue = BlockQueue<THREADS * NSR_SHARE>;
 
-template <class Test>
+template <class Queue, class Test>
 DEVICE void
-block_queue_segments (SegmentQueue &queue, const Tile &tile, Test test)
+block_queue_slices (Queue &queue, const Tile &tile, Test test)
 {
-  block_enqueue (queue, threadIdx.x * SHARE, own_segments_where (tile, test));
+  block_enqueue (queue, threadIdx.x * NSR_SHARE, own_slices_where (tile, test));
 }
 
-/* A lane's part of a segment. */
+/* A group of 2 to this power of lanes sums the windows of one slice. */
+DEVICE unsigned
+group_shift (const Tile &tile)
+{
+  return tile.slice_shift - lesser (tile.slice_shift, highest_bit (NSR_LANE_FRAMES));
+}
+
+template <unsigned THREADS>
+DEVICE unsigned
+groups_in (const Tile &tile)
+{
+  return THREADS >> group_shift (tile);
+}
+
+/* A lane's part of a slice. */
 struct Part {
-  unsigned segment;
-  int offset;        /* of its first frame in the segment */
+  unsigned slice;
+  int offset;        /* of its first frame in the slice */
   int first;         /* and in the tile */
   int frames;        /* 0 in an idle lane */
   LaneValues levels; /* the energy of the loudest channel in the window that ends at each */
 };
 
+DEVICE Part
+part_of (const Tile &tile, unsigned slice, bool busy)
+{
+  const int offset = (threadIdx.x & ((1U << group_shift (tile)) - 1)) * NSR_LANE_FRAMES;
+  const int frames = lesser<int> (1 << tile.slice_shift, NSR_LANE_FRAMES);
+  return {slice, offset, (int) (slice << tile.slice_shift) + offset, busy ? frames : 0, {}};
+}
+
+/* A bit for each of the part's frames that is in the tile, and not history. */
+DEVICE unsigned
+searched_frames (const Tile &tile, const Part &part)
+{
+  return lane_frames (tile.history - part.first,
+                      lesser<int> (part.frames, tile.frames - part.first));
+}
+
 /* At most `count` frames of one channel, from frame `first`, which may lie before the clip. */
 DEVICE Strand
-strand_at (const NsrJob &job, const Tile &tile, unsigned channel, int first, int count)
+strand_at (const Tile &tile, unsigned channel, int first, int count)
 {
-  const int step = job.channels * job.encoding.size;
-  return {tile.data + channel * job.encoding.size + (i64) first * step, (unsigned) step,
+  const int step = frame_step (tile);
+  return {tile.data + channel * tile.channel_step + (i64) first * step, (unsigned) step,
           lane_frames (-tile.before - first, lesser<int> (count, tile.frames - first))};
 }
 
 /* The lane's share of the rim, before scaling. */
 template <class Raw>
 DEVICE double
-sum_rim (const NsrJob &job, const Tile &tile, NsrEncoding encoding, const Part &part,
-         unsigned channel)
+sum_rim (const Tile &tile, NsrEncoding encoding, const Part &part, unsigned channel)
 {
-  const int first = part.first - job.window + (1 << job.segment_shift);
-  const int count = lesser<int> (part.frames, rim_frames (job) - part.offset);
+  const int first = part.first - tile.window + (1 << tile.slice_shift);
+  const int count = lesser<int> (part.frames, rim_frames (tile) - part.offset);
   Raw raw[NSR_LANE_FRAMES];
   LaneValues samples;
-  load_strand (strand_at (job, tile, channel, first, count), encoding, raw);
+  load_strand (strand_at (tile, channel, first, count), encoding, raw);
   decode_strand (raw, encoding, samples);
   double sum = 0;
 #pragma unroll
@@ -59,14 +88,14 @@ sum_rim (const NsrJob &job, const Tile &tile, NsrEncoding encoding, const Part &
 /* Raises the part's levels to the energies of its windows in one channel. */
 template <class Raw>
 DEVICE void
-group_raise_levels (const NsrJob &job, const Tile &tile, NsrEncoding encoding, Part &part,
-                    unsigned channel, double core)
+group_raise_levels (const Tile &tile, NsrEncoding encoding, Part &part, unsigned channel,
+                    double core)
 {
-  const double rim = rim_frames (job) ? sum_rim<Raw> (job, tile, encoding, part, channel) : 0;
+  const double rim = rim_frames (tile) ? sum_rim<Raw> (tile, encoding, part, channel) : 0;
   Raw raw_head[NSR_LANE_FRAMES], raw_tail[NSR_LANE_FRAMES];
   LaneValues head, tail, ends;
-  load_strand (strand_at (job, tile, channel, part.first, part.frames), encoding, raw_head);
-  load_strand (strand_at (job, tile, channel, part.first - job.window, part.frames), encoding,
+  load_strand (strand_at (tile, channel, part.first, part.frames), encoding, raw_head);
+  load_strand (strand_at (tile, channel, part.first - tile.window, part.frames), encoding,
                raw_tail);
   decode_strand (raw_tail, encoding, tail);
   double tail_sum = rim, head_sum = 0;
@@ -84,49 +113,66 @@ group_raise_levels (const NsrJob &job, const Tile &tile, NsrEncoding encoding, P
 
   const double scale = energy_scale (encoding);
   const double between =
-      group_sum_around (head_sum + rim, tail_sum, 1U << job.lane_shift) * scale + core;
+      group_sum_around (head_sum + rim, tail_sum, 1U << group_shift (tile)) * scale + core;
 #pragma unroll
   for (int i = 0; i < NSR_LANE_FRAMES; i++)
     part.levels[i] = louder (part.levels[i], ends[i] * scale + between);
 }
 
-/* Sums the windows of the queued segments, a group of lanes to each, and has the whole wave call
- * `visit (part, frames)` with a bit for each frame that is searched. Levels that are below
- * `floor_of (segment)` may come out too low, or not be visited. */
-template <class Floor, class Visit>
 DEVICE void
-block_visit_windows (const NsrJob &job, const Tile &tile, const Bounds &bounds,
-                     const SegmentQueue &queue, Floor floor_of, Visit visit)
+group_raise_levels (const Tile &tile, Part &part, unsigned channel, double core)
 {
-  const int history = job.from - lesser (job.from, tile.start);
-  const unsigned groups = NSR_THREADS >> job.lane_shift;
-  const int offset = (threadIdx.x & ((1U << job.lane_shift) - 1)) * NSR_LANE_FRAMES;
-  const int frames = lesser<int> (1 << job.segment_shift, NSR_LANE_FRAMES);
+  if (tile.encoding.size == 8)
+    group_raise_levels<u64> (tile, {8, 64, NSR_FLOATING}, part, channel, core);
+  else
+    group_raise_levels<unsigned> (tile, tile.encoding, part, channel, core);
+}
+
+/* Asks for the head and the tail of the lane's part of a slice. */
+DEVICE void
+prefetch_part (const Tile &tile, unsigned slice)
+{
+  const int first = part_of (tile, slice, true).first;
+  const Strand head = strand_at (tile, 0, first, 1);
+  const Strand tail = strand_at (tile, 0, first - tile.window, 1);
+  if (head.present)
+    PREFETCH (head.address);
+  if (tail.present)
+    PREFETCH (tail.address);
+}
+
+/* Sums the windows of the queued slices, a group of lanes to each, and has the whole wave call
+ * `visit (part, frames)` with a bit for each frame that is searched. Levels that are below
+ * `floor_of (slice)` may come out too low, or not be visited. */
+template <unsigned THREADS, class Queue, class Floor, class Visit>
+DEVICE void
+visit_windows (const Tile &tile, const Bounds<THREADS> &bounds, const Queue &queue, Floor floor_of,
+               Visit visit)
+{
+  constexpr unsigned ROUNDS_AHEAD = 4;
+  const unsigned groups = groups_in<THREADS> (tile);
+  unsigned next = threadIdx.x >> group_shift (tile), ahead = next + groups;
 #pragma unroll 1
-  for (unsigned next = threadIdx.x >> job.lane_shift; wave_any (next < queue.count);
-       next += groups) {
+  for (; wave_any (next < queue.count); next += groups) {
+#pragma unroll 1
+    for (; ahead < lesser (next + ROUNDS_AHEAD * groups + 1, queue.count); ahead += groups)
+      prefetch_part (tile, queue.indices[ahead]);
+
     const bool busy = next < queue.count;
-    const unsigned segment = busy ? queue.indices[next] : 0;
-    const int first = (segment << job.segment_shift) + offset;
-    const Grade floor = floor_of (segment);
-    Part part = {segment, offset, first, busy ? frames : 0, {}};
+    Part part = part_of (tile, busy ? queue.indices[next] : 0, busy);
+    const Grade floor = floor_of (part.slice);
     bool summed = false;
 #pragma unroll 1
-    for (unsigned channel = 0; channel < job.channels; channel++) {
-      const unsigned entry = channel * job.tile_segments + segment;
+    for (unsigned channel = 0; channel < tile.channels; channel++) {
+      const unsigned entry = channel * tile.capacity + part.slice;
       if (!wave_any (busy && !surely_below (bounds.upper[entry], floor)))
         continue;
-      const double core = bounds.cores[entry];
-      if (job.encoding.size == 8)
-        group_raise_levels<u64> (job, tile, {8, 64, NSR_FLOATING}, part, channel, core);
-      else
-        group_raise_levels<unsigned> (job, tile, job.encoding, part, channel, core);
+      group_raise_levels (tile, part, channel, bounds.cores[entry]);
       summed = true;
     }
     if (summed)
-      visit (part, lane_frames (history - first, lesser<int> (part.frames, tile.frames - first)));
+      visit (part, searched_frames (tile, part));
   }
-  __syncthreads ();
 }
 
 /* Adds those of the part's `frames` that are hits to `hits`, in shared memory. */

@@ -28,7 +28,9 @@ passed_alike ()
            sizeof (Ours) == sizeof (Theirs);
 }
 
-template <class... Ours> struct Call {
+template <class Function> struct Call;
+
+template <class... Ours> struct Call<int (Ours...)> {
   template <class Status, class... Theirs> static constexpr bool matches (Status (*) (Theirs...))
   {
     return sizeof (Status) == sizeof (int) && (passed_alike<Ours, Theirs> () && ...);
@@ -40,7 +42,7 @@ template <class... Ours> struct Call {
 #ifdef CHECK_CUDA
 
 #define CHECK(field, hip_name, cuda_name, ...)                                                     \
-  static_assert (Call<__VA_ARGS__>::matches (cuda_name));
+  static_assert (Call<int (__VA_ARGS__)>::matches (cuda_name));
 NSR_COMMON_CALLS (CHECK)
 NSR_NVIDIA_CALLS (CHECK)
 SAME (NSR_STATUS_NO_MEMORY, CUDA_ERROR_OUT_OF_MEMORY);
@@ -48,6 +50,9 @@ SAME (NSR_STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING);
 SAME (NSR_EVENT_NO_TIMING, CU_EVENT_DISABLE_TIMING);
 SAME (NSR_PINNED_PORTABLE, CU_MEMHOSTALLOC_PORTABLE);
 SAME (NSR_PINNED_MAPPED, CU_MEMHOSTALLOC_DEVICEMAP);
+SAME (NSR_TYPE_PINNED, CU_MEMORYTYPE_HOST);
+SAME (NSR_POINTER_TYPE, CU_POINTER_ATTRIBUTE_MEMORY_TYPE);
+SAME (NSR_POINTER_MANAGED, CU_POINTER_ATTRIBUTE_IS_MANAGED);
 SAME (NSR_POINTER_DEVICE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
 SAME (NSR_NVIDIA_PROCESSORS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
 SAME (NSR_NVIDIA_PTX_VERSION, CU_FUNC_ATTRIBUTE_PTX_VERSION);
@@ -62,7 +67,7 @@ SAME (offsetof (NsrLaunchConfig, n_attributes), offsetof (CUlaunchConfig, numAtt
 #else
 
 #define CHECK(field, hip_name, cuda_name, ...)                                                     \
-  static_assert (Call<__VA_ARGS__>::matches (hip_name));
+  static_assert (Call<int (__VA_ARGS__)>::matches (hip_name));
 NSR_COMMON_CALLS (CHECK)
 NSR_AMD_CALLS (CHECK)
 SAME (NSR_STATUS_NO_MEMORY, hipErrorOutOfMemory);
@@ -70,6 +75,10 @@ SAME (NSR_STREAM_NON_BLOCKING, hipStreamNonBlocking);
 SAME (NSR_EVENT_NO_TIMING, hipEventDisableTiming);
 SAME (NSR_PINNED_PORTABLE, hipHostMallocPortable);
 SAME (NSR_PINNED_MAPPED, hipHostMallocMapped);
+SAME (HIP_VERSION_MAJOR < 6 ? NSR_TYPE_PINNED_ROCM_5 : NSR_TYPE_PINNED, hipMemoryTypeHost);
+SAME (NSR_RUNTIME_VERSION (HIP_VERSION_MAJOR, HIP_VERSION_MINOR), HIP_VERSION / 100000);
+SAME (NSR_POINTER_TYPE, HIP_POINTER_ATTRIBUTE_MEMORY_TYPE);
+SAME (NSR_POINTER_MANAGED, HIP_POINTER_ATTRIBUTE_IS_MANAGED);
 SAME (NSR_POINTER_DEVICE, HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
 SAME (NSR_AMD_PROCESSORS, hipDeviceAttributeMultiprocessorCount);
 SAME (HIP_VERSION_MAJOR < 6 ? NSR_TARGET_OFFSET_5 : NSR_TARGET_OFFSET_6,

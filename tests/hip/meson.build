@@ -9,6 +9,7 @@ gpu_support_dep = declare_dependency(
 with_element = [gpu_support_dep, rig_dep, gst_sanitizers_dep]
 
 anywhere = nsr_backend_tests + {
+  'gpu-clips': executable('test-gpu-clips', 'test-gpu-clips.c', dependencies: gpu_support_dep),
   'gpu-memory': executable('test-gpu-memory', 'test-gpu-memory.c', dependencies: gpu_support_dep),
   'gpu-stream': executable('test-gpu-stream', 'test-gpu-stream.c', dependencies: gpu_support_dep),
   'sharing': executable('test-sharing', 'test-sharing.c', dependencies: with_element),

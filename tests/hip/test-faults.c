@@ -3,8 +3,8 @@
 #include <gst/audio/audio.h>
 #include <gst/check/gstharness.h>
 
-#include "hip/backend.h"
 #include "hip/images.h"
+#include "hip/table.h"
 #include "tests/hip/support.h"
 
 /* Not the first, which is the current one unless something makes another so. */

@@ -163,7 +163,7 @@ test_clicks_at_tile_edges (gconstpointer window_pointer)
 static void
 test_calls_only_queue_work (void)
 {
-  static const guint64 lengths[2][3] = {{30000, 0, 50001}, {70001, 9000, 1000}};
+  static const guint64 lengths[2][3] = {{10000, 0, 70001}, {70001, 9000, 1000}};
   const NsrBatchSettings settings = default_settings ();
   g_autoptr (NsrBatch) batch = nsr_batch_new (&settings, NULL);
   g_autoptr (GRand) random = g_rand_new_with_seed (1);

@@ -2,7 +2,7 @@
 /* The GPU's engine beside the CPU's, on streams longer than the GPU keeps. */
 #include <math.h>
 
-#include "hip/backend.h"
+#include "hip/table.h"
 #include "nsr/backend.h"
 #include "tests/hip/support.h"
 

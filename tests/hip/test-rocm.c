@@ -10,15 +10,16 @@ int
 main (void)
 {
   g_autoptr (GError) error = NULL;
-  guint devices;
+  const NsrRuntime *runtime = nsr_runtime_load (NSR_VENDOR_AMD, &error);
 
-  if (nsr_runtime_start (NSR_VENDOR_AMD, &devices, &error) ||
-      g_str_has_prefix (error->message, "cannot load")) {
+  if (runtime ? nsr_runtime_start (runtime, &error) > 0
+              : g_str_has_prefix (error->message, "cannot load")) {
     g_print ("Skipped: %s\n", error ? error->message : "there is an AMD GPU");
     return EXIT_SKIPPED;
   }
   g_print ("%s\n", error->message);
-  g_assert_true (g_str_has_prefix (error->message, "no device found: GPU call hipInit failed"));
+  g_assert_true (
+      g_regex_match_simple ("^no device found.*: GPU call hipInit failed", error->message, 0, 0));
   g_assert_null (strstr (error->message, "unknown error"));
   return 0;
 }

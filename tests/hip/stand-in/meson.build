@@ -22,6 +22,7 @@ foreach name, setup : {
   'wave64': {'NSR_STAND_IN': 'amd', 'NSR_STAND_IN_WAVE': '64', 'NSR_STAND_IN_PROCESSORS': '1'},
 }
   stand_ins += {name: setup + {
+    'ROCM_PATH': '',
     'LD_LIBRARY_PATH': meson.current_build_dir(),
     'NSR_GPU_KERNELS': meson.current_source_dir() / 'stand-in.h',
   }}

@@ -13,10 +13,14 @@
 
 #ifdef STAND_IN_NVIDIA
 #define VENDOR "nvidia"
+#define NEWEST_VERSION NSR_RUNTIME_VERSION (13, 0)
+#define ENCODE_VERSION(version) ((version) / 100 * 1000 + (version) % 100 * 10)
 #define NO_DEVICE_IS_CURRENT (-1)
 #define PROCESSORS_ATTRIBUTE NSR_NVIDIA_PROCESSORS
 #else
 #define VENDOR "amd"
+#define NEWEST_VERSION NSR_RUNTIME_VERSION (7, 1)
+#define ENCODE_VERSION(version) ((version) *100000 + 25424)
 #define NO_DEVICE_IS_CURRENT 0
 #define PROCESSORS_ATTRIBUTE NSR_AMD_PROCESSORS
 #endif
@@ -31,16 +35,24 @@ enum {
 typedef struct {
   guint8 *start;
   gsize size;
-  gboolean pinned;
+  gboolean pinned, managed;
+  gint device;
 } Allocation;
 
-StandIn stand_in_state = {.target = "gfx90a"};
+typedef struct {
+  const gchar *code;
+  gchar start[EI_NIDENT];
+} Module;
+
+StandIn stand_in_state = {.target = "gfx90a", .version = NEWEST_VERSION};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static GSList *allocations;
 static GSList *streams; /* never freed, since events may outlive them */
 static Stream default_streams[STAND_IN_DEVICES] = {{.device = 0}, {.device = 1}};
 static _Thread_local gint current = NO_DEVICE_IS_CURRENT;
+static _Thread_local gint last_error;
+static _Thread_local Stream *thread_stream;
 
 static gint
 number_from_environment (const gchar *name, gint otherwise)
@@ -57,6 +69,12 @@ set_up (void)
 }
 
 static gint
+fail (gint status)
+{
+  return last_error = status;
+}
+
+static gint
 begin_call (const gchar *name)
 {
   pthread_mutex_lock (&lock);
@@ -64,7 +82,7 @@ begin_call (const gchar *name)
     stand_in_state.failed = name;
   else if (!stand_in_state.failed || !stand_in_state.fail_after)
     return 0;
-  return g_str_has_suffix (name, "alloc") ? NSR_STATUS_NO_MEMORY : UNKNOWN;
+  return fail (g_str_has_suffix (name, "alloc") ? NSR_STATUS_NO_MEMORY : UNKNOWN);
 }
 
 static void
@@ -90,10 +108,22 @@ current_device (void)
 }
 
 static Stream *
+add_stream (void)
+{
+  Stream *stream = g_new0 (Stream, 1);
+
+  stream->device = current_device ();
+  streams = g_slist_prepend (streams, stream);
+  return stream;
+}
+
+static Stream *
 stream_of (Stream *handle)
 {
   Stream *stream = handle ? handle : &default_streams[current_device ()];
 
+  if (GPOINTER_TO_SIZE (handle) == NSR_STREAM_PER_THREAD)
+    stream = thread_stream = thread_stream ? thread_stream : add_stream ();
   if (!stand_in_state.failed)
     g_assert_cmpint (stream->device, ==, current);
   return stream;
@@ -124,7 +154,23 @@ static gint
 init (guint flags)
 {
   BEGIN_CALL;
-  return stand_in_state.devices > 0 ? 0 : NO_DEVICE;
+  return stand_in_state.devices > 0 ? 0 : fail (NO_DEVICE);
+}
+
+static gint
+get_version (gint *version)
+{
+  BEGIN_CALL;
+  *version = ENCODE_VERSION (stand_in_state.version);
+  return 0;
+}
+
+static gint
+device_name (gchar *name, gint size, gint handle)
+{
+  BEGIN_CALL;
+  g_strlcpy (name, "Stand-in", size);
+  return 0;
 }
 
 static gint
@@ -153,32 +199,49 @@ device_attribute (gint *value, gint attribute, gint handle)
   return 0;
 }
 
-/* A code object names its target in a note. */
+/* A code object names its target in a note. Generic ones are taken on trust. */
 static gboolean
-suits_target (const Elf64_Ehdr *header)
+can_load (const Elf64_Ehdr *header)
 {
+  enum {
+    CODE_OBJECT_4 = 2,
+    CODE_OBJECT_6 = 4
+  };
   g_autofree gchar *name = g_strconcat ("amdhsa--", stand_in_state.target, NULL);
 
-  return strncmp ((const gchar *) header, ELFMAG, SELFMAG) != 0 ||
-         memmem (header, header->e_shoff, name, strlen (name));
+  if (strncmp ((const gchar *) header, ELFMAG, SELFMAG) != 0)
+    return TRUE;
+  if (header->e_ident[EI_ABIVERSION] >
+      (stand_in_state.version < NSR_RUNTIME_VERSION (6, 3) ? CODE_OBJECT_4 : CODE_OBJECT_6))
+    return FALSE;
+  return memmem (header, header->e_shoff, name, strlen (name)) ||
+         memmem (header, header->e_shoff, "-generic", strlen ("-generic"));
 }
 
 static gint
-module_load (gpointer *module, gconstpointer code)
+module_load (gpointer *handle, gconstpointer code)
 {
+  Module *module;
+
   BEGIN_CALL;
-  if (!suits_target (code))
-    return NO_BINARY;
-  *module = &default_streams[current_device ()];
+  if (!can_load (code))
+    return fail (NO_BINARY);
+  g_assert_cmpint (current, >=, 0);
+  *handle = module = g_new0 (Module, 1);
+  module->code = code;
+  g_strlcpy (module->start, code, sizeof module->start);
   stand_in_state.held++;
   stand_in_state.module_loads++;
   return 0;
 }
 
 static gint
-module_unload (gpointer module)
+module_unload (gpointer handle)
 {
+  g_autofree Module *module = handle;
+
   BEGIN_SURE_CALL;
+  g_assert_true (strncmp (module->code, module->start, sizeof module->start - 1) == 0);
   stand_in_state.held--;
   return status;
 }
@@ -196,7 +259,7 @@ module_function (gpointer *function, gpointer module, const gchar *name)
         return 0;
     }
   }
-  return INVALID_VALUE;
+  return fail (INVALID_VALUE);
 }
 
 static gint
@@ -215,12 +278,8 @@ launch (gpointer function, guint columns, guint rows, guint layers, guint width,
 static gint
 stream_new (gpointer *handle, guint flags)
 {
-  Stream *stream;
-
   BEGIN_CALL;
-  *handle = stream = g_new0 (Stream, 1);
-  stream->device = current_device ();
-  streams = g_slist_prepend (streams, stream);
+  *handle = add_stream ();
   stand_in_state.held++;
   return 0;
 }
@@ -290,11 +349,11 @@ event_sync (gpointer event)
 static gint
 allocate (gpointer *memory, gsize size, gboolean pinned)
 {
-  Allocation allocation = {NULL, size, pinned};
+  Allocation allocation = {NULL, size, pinned, stand_in_state.managed && !pinned, current};
 
   g_assert_true (size > 0 && current_device () >= 0);
   if (size > G_MAXUINT32 || posix_memalign (memory, 256, size) != 0)
-    return NSR_STATUS_NO_MEMORY;
+    return fail (NSR_STATUS_NO_MEMORY);
   allocation.start = memset (*memory, 0x7b, size);
   allocations = g_slist_prepend (allocations, g_memdup2 (&allocation, sizeof allocation));
   *(pinned ? &stand_in_state.pinned_bytes : &stand_in_state.device_bytes) += size;
@@ -386,9 +445,20 @@ fill (gpointer to, guchar byte, gsize size, gpointer stream)
 static gint
 pointer_attribute (gpointer value, gint attribute, gconstpointer pointer)
 {
+  const gint pinned_type = stand_in_state.version < NSR_RUNTIME_VERSION (6, 0)
+                               ? NSR_TYPE_PINNED_ROCM_5
+                               : NSR_TYPE_PINNED;
+  const Allocation *allocation;
+
   BEGIN_CALL;
-  *(gint *) value = current_device ();
-  return find_allocation (pointer) ? 0 : INVALID_VALUE;
+  allocation = find_allocation (pointer);
+  if (!allocation)
+    return fail (INVALID_VALUE);
+  if (attribute == NSR_POINTER_TYPE)
+    *(gint *) value = pinned_type + !allocation->pinned;
+  else
+    *(gint *) value = attribute == NSR_POINTER_MANAGED ? allocation->managed : allocation->device;
+  return 0;
 }
 
 #ifdef STAND_IN_NVIDIA
@@ -453,6 +523,15 @@ launch_configured (const NsrLaunchConfig *config, gpointer function, gpointer *a
 NSR_NVIDIA_CALLS (EXPORT)
 
 #else
+
+static gint
+take_last_error (void)
+{
+  const gint error = last_error;
+
+  last_error = 0;
+  return error;
+}
 
 static gint
 get_device (gint *index)

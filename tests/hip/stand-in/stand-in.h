@@ -6,7 +6,9 @@
  *   NSR_STAND_IN_WAVE        32 or 64
  *   NSR_STAND_IN_PROCESSORS  multiprocessors; with few, short clips have large tiles
  *
- * It takes any bytes for a module, except an AMD code object for another target than its own. */
+ * It takes any bytes for a module, except an AMD code object for another target than its own
+ * or too new for its version. As in ROCm, they must stay as they are until it is unloaded, and a
+ * failed call stays in hipGetLastError(). */
 #pragma once
 
 #include <glib.h>
@@ -17,6 +19,8 @@
 typedef struct {
   gint devices;
   const gchar *target;
+  guint version;    /* of ROCm or CUDA, as an NSR_RUNTIME_VERSION */
+  gboolean managed; /* the next allocations of GPU memory are managed memory */
 
   guint calls;
   guint failing_call;  /* the value of `calls` at which a call fails; 0 for none */

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A stream on a GPU. While one chunk of frames is analysed, the next is uploaded. Kernels write
  * their results straight to pinned host memory. */
-#include "hip/backend.h"
 #include "hip/feeder.h"
 #include "hip/launch.h"
+#include "hip/table.h"
 
 /* Bounds on one analysis. Less would leave the link idle; more would only take memory. */
 #define MIN_CHUNK_SIZE (2U << 20)
 #define MAX_CHUNK_SIZE (8U << 20)
-#define MAX_CHUNK_SEGMENTS (1U << 15)
+#define MAX_CHUNK_SLICES (1U << 15)
 
 /* The least bytes in an analysis with which a GPU beats a CPU thread. See docs/gpu.md. */
 #define PAYING_SIZE (512U << 10)
@@ -16,70 +16,71 @@
 typedef struct {
   NsrEngine base;
   NsrGpu *gpu;
-  NsrFormat format;
   gsize frame_size;
-  gsize chunk; /* the most frames in an analysis */
-  gsize batch; /* the least, but for a flush */
+  gsize chunk;  /* the most frames in an analysis */
+  gsize gather; /* the least, but for a flush */
   NsrFeeder feeder;
   gpointer stream;
 
   /* The analysis under way, or the last one. Its frames count from `origin`. */
-  NsrJob job;
+  NsrLauncher launcher;
+  NsrRunJob job;
   guint64 origin;
   gboolean running;
   gboolean stale; /* what the GPU holds is of the stream before a reset */
 
-  gdouble *results; /* pinned: the peak, and then what the job points to */
-  gdouble *cell_limits;
+  NsrTally *tally; /* in GPU memory, and followed by the energies */
+
+  /* In pinned memory, one after the other. */
+  gdouble *peak;
+  NsrCellArray cells, limits;
+  NsrRun *runs;
+  guint *counts;
 } Engine;
-
-static NsrLauncher
-launcher_for (const Engine *self, const NsrJob *job)
-{
-  const guint64 frames = job->length - job->from;
-
-  return (NsrLauncher){self->gpu, self->stream, self->format, frames, frames};
-}
 
 static gboolean
 launch_runs (Engine *self, gdouble limit, GError **error)
 {
-  const NsrLauncher launcher = launcher_for (self, &self->job);
+  NsrRunJob *job = &self->job;
 
-  self->job.limit = limit;
-  self->job.reach = self->base.reach;
-  return nsr_launch_runs (&launcher, &self->job, error);
+  *job = nsr_run_job_new (&self->launcher, self->base.reach);
+  job->limit = limit;
+  job->limits = self->limits;
+  job->counts = self->counts;
+  job->runs = self->runs;
+  return nsr_launch_tiles (&self->launcher, NSR_KERNEL_runs, &job->tiling, FALSE, error);
 }
 
 static void
 report_cells (Engine *self)
 {
   NsrEngine *base = &self->base;
-  const NsrJob *job = &self->job;
-  const gsize count = (job->length >> job->cell_shift) - (job->from >> job->cell_shift);
+  const NsrGpuAudio *audio = &self->launcher.audio;
+  const gsize count = (audio->length >> self->cells.shift) - (audio->from >> self->cells.shift);
   const gboolean adaptive = base->seek == NSR_SEEK_ADAPTIVE_HITS;
+  gdouble *limits = self->limits.values;
 
-  self->cell_limits[0] = base->limit;
+  limits[0] = base->limit;
   if (count > 0)
-    base->listener.on_cells (base->listener.data, job->cell_energies, count,
-                             adaptive ? self->cell_limits + 1 : NULL);
+    base->listener.on_cells (base->listener.data, self->cells.values, count,
+                             adaptive ? limits + 1 : NULL);
   if (adaptive)
-    base->limit = self->cell_limits[count];
+    base->limit = limits[count];
 }
 
 static void
 report_runs (const Engine *self)
 {
   const NsrListener *listener = &self->base.listener;
-  const NsrJob *job = &self->job;
-  const guint64 first_segment = job->from >> job->segment_shift;
+  const NsrTiling *tiling = &self->job.tiling;
+  const guint shift = tiling->slicing.shift;
 
-  for (gsize tile = 0; tile < job->tiles; tile++) {
-    const gsize segment = tile * job->tile_segments;
-    const guint64 start = self->origin + ((first_segment + segment) << job->segment_shift);
-    const NsrRun *runs = job->runs + segment;
+  for (gsize tile = 0; tile < tiling->tiles; tile++) {
+    const guint64 slice = (tiling->audio.from >> shift) + tile * tiling->tile_slices;
+    const guint64 start = self->origin + (slice << shift);
+    const NsrRun *runs = self->runs + tile * self->job.room;
 
-    for (guint i = 0; i < job->run_counts[tile]; i++)
+    for (guint i = 0; i < self->counts[tile]; i++)
       listener->on_hits (listener->data, start + runs[i].first, start + runs[i].last);
   }
 }
@@ -95,7 +96,7 @@ collect (Engine *self, GError **error)
   if (!NSR_CALL (runtime, error, stream_sync, self->stream))
     return FALSE;
   if (self->base.seek == NSR_SEEK_PEAK) {
-    self->base.peak = self->results[0];
+    self->base.peak = *self->peak;
   } else {
     report_cells (self);
     if (self->base.seek == NSR_SEEK_ADAPTIVE_HITS &&
@@ -103,7 +104,7 @@ collect (Engine *self, GError **error)
       return FALSE;
     report_runs (self);
   }
-  self->base.analysed = self->origin + self->job.length;
+  self->base.analysed = self->origin + self->launcher.audio.length;
   self->running = FALSE;
   return TRUE;
 }
@@ -112,22 +113,23 @@ static gboolean
 launch_analysis (Engine *self, gboolean history_moved, GError **error)
 {
   const NsrSeek seek = self->base.seek;
-  NsrJob summing = self->job;
-  NsrLauncher launcher;
+  const NsrLauncher *launcher = &self->launcher;
+  NsrLauncher summing = *launcher;
 
-  summing.segment_shift = nsr_job_stored_shift (&summing);
-  summing.limit = 0;
-  summing.from = history_moved ? 0 : self->job.from;
-  launcher = launcher_for (self, &summing);
-  if (!nsr_launch_energies (&launcher, &summing, error))
+  summing.slicing = nsr_slicing_as_stored (summing.slicing);
+  if (history_moved) {
+    summing.audio.from = 0;
+    summing.frames = summing.longest = summing.audio.length;
+  }
+  if (!nsr_launch_energies (&summing, 0, NULL, error))
     return FALSE;
   if (seek == NSR_SEEK_PEAK)
-    return nsr_launch_peak (&launcher, &self->job, error) &&
-           NSR_CALL (self->gpu->runtime, error, download, self->results, &self->job.findings->peak,
+    return nsr_launch_peaks (launcher, self->tally, 0, error) &&
+           NSR_CALL (self->gpu->runtime, error, download, self->peak, &self->tally->peak,
                      sizeof (gdouble), self->stream);
 
-  summing.from = self->job.from;
-  return nsr_launch_cells (&launcher, &summing, error) &&
+  summing.audio.from = launcher->audio.from;
+  return nsr_launch_cells (&summing, self->cells, error) &&
          (seek == NSR_SEEK_ADAPTIVE_HITS || launch_runs (self, self->base.limit, error));
 }
 
@@ -142,8 +144,9 @@ submit (Engine *self, GError **error)
     return FALSE;
   history_moved = self->origin != feeder->origin;
   self->origin = feeder->origin;
-  self->job.from = feeder->held - feeder->pending;
-  self->job.length = feeder->held;
+  self->launcher.audio.from = feeder->held - feeder->pending;
+  self->launcher.audio.length = feeder->held;
+  self->launcher.frames = self->launcher.longest = feeder->pending;
   self->running = TRUE;
   return nsr_feeder_hand_over (feeder, self->stream, error) &&
          launch_analysis (self, history_moved, error) &&
@@ -158,9 +161,9 @@ enter (Engine *self, NsrVisit *visit, GError **error)
   if (!nsr_gpu_enter (self->gpu, visit, error))
     return FALSE;
   if (self->stale)
-    self->stale = !(
-        NSR_CALL (runtime, error, stream_sync, self->stream) &&
-        NSR_CALL (runtime, error, fill, self->job.findings, 0, sizeof (NsrFindings), self->stream));
+    self->stale =
+        !(NSR_CALL (runtime, error, stream_sync, self->stream) &&
+          NSR_CALL (runtime, error, fill, self->tally, 0, sizeof (NsrTally), self->stream));
   return !self->stale;
 }
 
@@ -178,7 +181,7 @@ engine_feed (NsrEngine *engine, const guint8 *data, gsize frames, GError **error
   NsrVisit visit;
   gboolean ok;
 
-  if (feeder->pending + frames < self->batch && frames_behind (self) + frames <= engine->lag &&
+  if (feeder->pending + frames < self->gather && frames_behind (self) + frames <= engine->lag &&
       nsr_feeder_gather (feeder, data, frames))
     return TRUE;
 
@@ -187,7 +190,7 @@ engine_feed (NsrEngine *engine, const guint8 *data, gsize frames, GError **error
     const gsize part = MIN (frames, self->chunk - feeder->pending);
 
     ok = nsr_feeder_gather (feeder, data, part) || nsr_feeder_send (feeder, data, part, error);
-    ok = ok && (feeder->pending < self->batch || submit (self, error));
+    ok = ok && (feeder->pending < self->gather || submit (self, error));
     data = data ? data + part * self->frame_size : NULL;
     frames -= part;
   }
@@ -231,10 +234,10 @@ engine_free (NsrEngine *engine)
 
   nsr_gpu_enter (self->gpu, &visit, NULL);
   if (self->stream)
-    runtime->stream_sync (self->stream);
+    NSR_CALL (runtime, NULL, stream_sync, self->stream);
   nsr_feeder_clear (&self->feeder);
-  NSR_RELEASE (runtime, pinned_free, &self->results);
-  NSR_RELEASE (runtime, device_free, &self->job.findings);
+  NSR_RELEASE (runtime, pinned_free, &self->peak);
+  NSR_RELEASE (runtime, device_free, &self->tally);
   NSR_RELEASE (runtime, stream_free, &self->stream);
   nsr_gpu_leave (&visit, FALSE, NULL);
   nsr_gpu_close (self->gpu);
@@ -245,44 +248,51 @@ static gboolean
 allocate (Engine *self, const NsrShape *shape, GError **error)
 {
   const NsrRuntime *runtime = self->gpu->runtime;
-  NsrJob *job = &self->job;
-  /* A chunk's ends may each lie inside a cell and a segment, and its last tile may be short. */
+  NsrSlicing *slicing = &self->launcher.slicing;
+  const guint cell_shift = g_bit_nth_lsf (shape->cell, -1);
+  /* A chunk's ends may each lie inside a cell and a slice, and its last tile may be short. */
   const gsize cells = self->chunk / shape->cell + 2;
-  const gsize segments = (self->chunk >> job->segment_shift) + 2 + NSR_THREADS;
-  const gsize history = shape->window + (2U << job->segment_shift);
+  const gsize slices = (self->chunk >> slicing->shift) + 2 + NSR_THREADS;
+  const gsize history = shape->window + (2U << slicing->shift);
 
   if (!NSR_CALL (runtime, error, stream_new, &self->stream, NSR_STREAM_NON_BLOCKING) ||
       !nsr_feeder_init (&self->feeder, self->gpu, shape->format, shape->channels, history,
                         shape->cell, self->chunk, error))
     return FALSE;
-  job->data = self->feeder.audio;
-  job->pitch = (self->feeder.capacity >> nsr_job_stored_shift (job)) + 1;
-  if (!NSR_CALL (runtime, error, device_alloc, (gpointer *) &job->findings,
-                 sizeof (NsrFindings) + job->pitch * shape->channels * sizeof (gdouble)) ||
-      !nsr_gpu_pin (self->gpu, (gpointer *) &self->results,
-                    (1 + 2 * cells) * sizeof (gdouble) +
-                        segments * (sizeof (NsrRun) + sizeof (guint)),
-                    error))
+  self->launcher.stream = self->stream;
+  self->launcher.audio.data = self->feeder.audio;
+  slicing->pitch = (self->feeder.capacity >> nsr_slicing_as_stored (*slicing).shift) + 1;
+  if (!NSR_CALL (runtime, error, device_alloc, (gpointer *) &self->tally,
+                 sizeof (NsrTally) + slicing->pitch * shape->channels * sizeof (gdouble)) ||
+      !nsr_gpu_pin (
+          self->gpu, (gpointer *) &self->peak,
+          (1 + 2 * cells) * sizeof (gdouble) + slices * (sizeof (NsrRun) + sizeof (guint)), error))
     return FALSE;
-  job->energies = (gpointer) (job->findings + 1);
-  job->cell_energies = self->results + 1;
-  job->cell_limits = self->cell_limits = job->cell_energies + cells;
-  job->runs = (gpointer) (self->cell_limits + cells);
-  job->run_counts = (gpointer) (job->runs + segments);
+  slicing->energies = (gpointer) (self->tally + 1);
+  self->cells = (NsrCellArray){cell_shift, self->peak + 1};
+  self->limits = (NsrCellArray){cell_shift, self->cells.values + cells};
+  self->runs = (gpointer) (self->limits.values + cells);
+  self->counts = (gpointer) (self->runs + slices);
   return TRUE;
 }
 
 static gsize
-chunk_frames (const NsrJob *job, guint64 batch)
+frame_size_of (const NsrShape *shape)
 {
-  const gsize frame_size = job->encoding.size * job->channels;
-  const gsize frames = CLAMP (batch, MIN_CHUNK_SIZE / frame_size, MAX_CHUNK_SIZE / frame_size);
+  return nsr_format_size (shape->format) * shape->channels;
+}
 
-  return MIN (frames, MAX_CHUNK_SEGMENTS << job->segment_shift);
+static gsize
+chunk_frames (const NsrShape *shape, guint64 gather)
+{
+  const gsize frame_size = frame_size_of (shape);
+  const gsize frames = CLAMP (gather, MIN_CHUNK_SIZE / frame_size, MAX_CHUNK_SIZE / frame_size);
+
+  return MIN (frames, MAX_CHUNK_SLICES << nsr_slicing_new (shape->window, shape->cell).shift);
 }
 
 NsrEngine *
-nsr_hip_engine_new (const NsrShape *shape, guint device, guint64 batch, GError **error)
+nsr_hip_engine_new (const NsrShape *shape, guint device, guint64 gather, GError **error)
 {
   NsrGpu *gpu = nsr_gpu_open (device, error);
   NsrVisit visit;
@@ -295,14 +305,18 @@ nsr_hip_engine_new (const NsrShape *shape, guint device, guint64 batch, GError *
   self->base = (NsrEngine){
       .feed = engine_feed, .flush = engine_flush, .reset = engine_reset, .free = engine_free};
   self->gpu = gpu;
-  self->format = shape->format;
-  self->frame_size = nsr_format_size (shape->format) * shape->channels;
-  self->job = nsr_job_new (shape->format, shape->channels, shape->window, shape->cell);
-  self->job.clips = 1;
-  self->job.cell_shift = g_bit_nth_lsf (shape->cell, -1);
-  self->chunk = chunk_frames (&self->job, batch);
-  self->batch = MIN (batch, self->chunk);
-  self->base.lag = 2 * self->batch;
+  self->frame_size = frame_size_of (shape);
+  self->launcher = (NsrLauncher){
+      .gpu = gpu,
+      .format = shape->format,
+      .audio = {.clips = 1,
+                .channels = shape->channels,
+                .encoding = nsr_encoding_of (shape->format)},
+      .slicing = nsr_slicing_new (shape->window, shape->cell),
+  };
+  self->chunk = chunk_frames (shape, gather);
+  self->gather = MIN (gather, self->chunk);
+  self->base.lag = 2 * self->gather;
   self->stale = TRUE;
 
   ok = nsr_gpu_enter (gpu, &visit, error) && allocate (self, shape, error);
@@ -313,9 +327,7 @@ nsr_hip_engine_new (const NsrShape *shape, guint device, guint64 batch, GError *
 }
 
 gboolean
-nsr_hip_engine_pays (const NsrShape *shape, guint64 batch)
+nsr_hip_engine_pays (const NsrShape *shape, guint64 gather)
 {
-  const NsrJob job = nsr_job_new (shape->format, shape->channels, shape->window, shape->cell);
-
-  return MIN (batch, chunk_frames (&job, batch)) * job.encoding.size * job.channels >= PAYING_SIZE;
+  return MIN (gather, chunk_frames (shape, gather)) * frame_size_of (shape) >= PAYING_SIZE;
 }

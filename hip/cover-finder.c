@@ -1,0 +1,314 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The level's covers in each clip of a batch. Kernels write cells and runs of hits straight to
+ * pinned memory. A threshold that depends on the audio is worked out here, between two of them. */
+#include "hip/offset-remover.h"
+#include "hip/table.h"
+#include "nsr/decibels.h"
+#include "nsr/level/tracker.h"
+#include "nsr/limit.h"
+#include "nsr/settings.h"
+
+/* Bounds the pinned memory, which grows with the clips of a group. */
+#define GROUP_SIZE (1U << 30)
+/* As the shift of an NsrCellArray, it gives each clip one value. */
+#define WHOLE_CLIP 63
+
+typedef struct {
+  gsize covers, cells;
+} Ends;
+
+typedef struct {
+  NsrClipSource parent;
+  NsrScratch scratch;
+  NsrSettings settings;
+  NsrSlicing slicing;
+  gdouble ratio; /* of the set threshold to the reference */
+  guint cell_shift;
+  gboolean needs_cells;
+  NsrGpuBuffer pinned;
+  NsrOffsetRemover remover;
+  NsrTracker fresh_tracker;
+
+  /* Of all clips, and where each one's end. */
+  GArray *covers, *cells, *ends;
+} Finder;
+
+/* One group, on its way through the kernels. */
+typedef struct {
+  NsrGroup group;
+  NsrLauncher launcher;
+  NsrRunJob job;
+  NsrCellArray cells;
+  NsrTally *tallies; /* a copy */
+} Pass;
+
+static gboolean
+by_peak (const Finder *self)
+{
+  return self->settings.reference == NSR_REFERENCE_PEAK;
+}
+
+/* Finds room for all that travels between the kernels and the host. */
+static gboolean
+place_results (Finder *self, Pass *pass, GError **error)
+{
+  NsrRunJob *job = &pass->job;
+  const gsize clips = pass->group.clips.count, tiles = job->tiling.tiles;
+  const gsize n_cells = self->needs_cells ? nsr_group_count (&pass->group, self->cell_shift) : 0;
+  const gsize n_limits = by_peak (self) ? clips : n_cells;
+  gsize size = 0;
+  const gsize counts = nsr_reserve (&size, tiles * sizeof (guint));
+  const gsize runs = nsr_reserve (&size, tiles * job->room * sizeof (NsrRun));
+  const gsize cells = nsr_reserve (&size, n_cells * sizeof (gdouble));
+  const gsize limits = nsr_reserve (&size, n_limits * sizeof (gdouble));
+  const gsize tallies = nsr_reserve (&size, by_peak (self) ? clips * sizeof (NsrTally) : 0);
+
+  if (!nsr_gpu_buffer_grow (&self->pinned, self->scratch.gpu, NSR_MEMORY_HOST, size, error))
+    return FALSE;
+  job->counts = (gpointer) (self->pinned.data + counts);
+  job->runs = (gpointer) (self->pinned.data + runs);
+  job->limits = (NsrCellArray){by_peak (self) ? WHOLE_CLIP : self->cell_shift,
+                               (gpointer) (self->pinned.data + limits)};
+  pass->cells = (NsrCellArray){self->cell_shift, (gpointer) (self->pinned.data + cells)};
+  pass->tallies = (gpointer) (self->pinned.data + tallies);
+  return TRUE;
+}
+
+static gboolean
+stage_group (Finder *self, Pass *pass, gpointer stream, GError **error)
+{
+  NsrSlicing slicing = self->slicing;
+  gsize energies;
+
+  slicing.pitch = nsr_group_count (&pass->group, nsr_slicing_as_stored (slicing).shift);
+  energies =
+      nsr_reserve (&pass->group.size, slicing.pitch * self->settings.channels * sizeof (gdouble));
+  if (!nsr_scratch_claim (&self->scratch, pass->group.size, stream, error) ||
+      !nsr_scratch_stage (&self->scratch, &pass->group, stream, &pass->launcher, error))
+    return FALSE;
+  slicing.energies = (gpointer) (self->scratch.memory.data + energies);
+  pass->launcher.slicing = slicing;
+  pass->launcher.audio.chosen = self->settings.channel + 1;
+  if (nsr_settings_is_automatic (&self->settings) &&
+      !nsr_offset_remover_run (&self->remover, &pass->group, &pass->launcher, self->cell_shift,
+                               (guint64) self->fresh_tracker.opening_cells << self->cell_shift,
+                               error))
+    return FALSE;
+  pass->job = nsr_run_job_new (&pass->launcher, self->parent.look_back + self->parent.bridge);
+  return place_results (self, pass, error);
+}
+
+static gboolean
+launch_sums (const Finder *self, const Pass *pass, GError **error)
+{
+  NsrLauncher summing = pass->launcher;
+
+  summing.slicing = nsr_slicing_as_stored (summing.slicing);
+  return nsr_launch_energies (&summing, 0, NULL, error) &&
+         (!self->needs_cells || nsr_launch_cells (&summing, pass->cells, error));
+}
+
+/* The set threshold as the energy of a window. */
+static gdouble
+threshold_for (const Finder *self, gdouble reference_energy)
+{
+  return reference_energy * self->ratio;
+}
+
+static gdouble
+limit_for (const Finder *self, gdouble reference_energy)
+{
+  return NSR_LIMIT (threshold_for (self, reference_energy), self->slicing.window);
+}
+
+static gboolean
+find_peak_limits (Finder *self, Pass *pass, GError **error)
+{
+  const NsrLauncher *launcher = &pass->launcher;
+  const NsrRuntime *runtime = launcher->gpu->runtime;
+  const gsize clips = pass->group.clips.count;
+
+  self->scratch.clear_tallies = 0;
+  if (!nsr_launch_peaks (launcher, (gpointer) self->scratch.memory.data, 0, error) ||
+      !NSR_CALL (runtime, error, download, pass->tallies, self->scratch.memory.data,
+                 clips * sizeof (NsrTally), launcher->stream) ||
+      !NSR_CALL (runtime, error, stream_sync, launcher->stream))
+    return FALSE;
+  for (gsize i = 0; i < clips; i++)
+    pass->job.limits.values[i] = limit_for (self, NSR_LOAD (gdouble, &pass->tallies[i].peak));
+  return TRUE;
+}
+
+static gboolean
+find_automatic_limits (const Finder *self, Pass *pass, GError **error)
+{
+  const NsrClips *clips = &pass->group.clips;
+  const gdouble lowest = threshold_for (self, self->slicing.window);
+  guint64 preceding = 0;
+
+  if (!NSR_CALL (self->scratch.gpu->runtime, error, stream_sync, pass->launcher.stream))
+    return FALSE;
+  for (gsize i = 0; i < clips->count; preceding += nsr_clips_length (clips, i++)) {
+    const gsize first = (preceding >> self->cell_shift) + i;
+    const gsize count = nsr_clips_length (clips, i) >> self->cell_shift;
+    const gdouble *cells = pass->cells.values + first;
+    gdouble *limits = pass->job.limits.values + first;
+    NsrTracker tracker = self->fresh_tracker;
+
+    nsr_tracker_open (&tracker, cells, MIN (count, tracker.opening_cells));
+    limits[0] = nsr_tracker_get_limit (&tracker, lowest);
+    nsr_tracker_add_cells (&tracker, cells, count, lowest, limits + 1);
+  }
+  return TRUE;
+}
+
+static gboolean
+find_limits (Finder *self, Pass *pass, GError **error)
+{
+  if (by_peak (self))
+    return find_peak_limits (self, pass, error);
+  if (nsr_settings_is_automatic (&self->settings))
+    return find_automatic_limits (self, pass, error);
+  pass->job.limit = limit_for (self, self->slicing.window);
+  return TRUE;
+}
+
+/* Adds the covers in tiles `first` up to `end`, which are those of one clip. */
+static void
+collect_covers (Finder *self, const NsrRunJob *job, guint first, guint end)
+{
+  const guint64 tile_frames = job->tiling.tile_slices << self->slicing.shift;
+  NsrRegion cover = {0, 0};
+
+  for (guint tile = first; tile < end; tile++) {
+    const guint64 start = (tile - first) * tile_frames;
+    const NsrRun *runs = job->runs + (gsize) tile * job->room;
+
+    for (guint i = 0; i < job->counts[tile]; i++) {
+      const gboolean opens = cover.end == 0 || start + runs[i].first + 1 - cover.end > job->reach;
+
+      if (opens && cover.end > 0)
+        g_array_append_val (self->covers, cover);
+      if (opens)
+        cover.start = NSR_COVER_START (start + runs[i].first, self->slicing.window);
+      cover.end = start + runs[i].last + 1;
+    }
+  }
+  if (cover.end > 0)
+    g_array_append_val (self->covers, cover);
+}
+
+static void
+collect (Finder *self, const Pass *pass)
+{
+  const NsrClips *clips = &pass->group.clips;
+  const NsrTiling *tiling = &pass->job.tiling;
+  guint64 preceding = 0;
+
+  for (gsize i = 0; i < clips->count; i++) {
+    const guint64 length = nsr_clips_length (clips, i);
+    Ends ends;
+
+    collect_covers (self, &pass->job, nsr_tiling_get_first (tiling, i, preceding),
+                    nsr_tiling_get_first (tiling, i + 1, preceding + length));
+    if (self->settings.max_region > 0)
+      g_array_append_vals (self->cells, pass->cells.values + (preceding >> self->cell_shift) + i,
+                           length >> self->cell_shift);
+    ends = (Ends){self->covers->len, self->cells->len};
+    g_array_append_val (self->ends, ends);
+    preceding += length;
+  }
+}
+
+static gboolean
+analyse_group (Finder *self, NsrClips *rest, gpointer stream, GError **error)
+{
+  Pass pass = {.group = nsr_scratch_take_group (&self->scratch, rest, GROUP_SIZE)};
+  const gboolean ok =
+      stage_group (self, &pass, stream, error) && launch_sums (self, &pass, error) &&
+      find_limits (self, &pass, error) &&
+      nsr_launch_tiles (&pass.launcher, NSR_KERNEL_runs, &pass.job.tiling, FALSE, error);
+
+  if (!nsr_scratch_release (&self->scratch, ok, FALSE, stream, error))
+    return FALSE;
+  collect (self, &pass);
+  return TRUE;
+}
+
+static gboolean
+find_covers (NsrClipSource *source, const NsrClips *clips, gpointer stream, GError **error)
+{
+  Finder *self = (Finder *) source;
+  const NsrGpu *gpu = self->scratch.gpu;
+  NsrVisit visit;
+  gboolean ok;
+
+  g_array_set_size (self->covers, 0);
+  g_array_set_size (self->cells, 0);
+  g_array_set_size (self->ends, 0);
+  ok = nsr_gpu_enter (gpu, &visit, error) &&
+       (clips->memory == NSR_MEMORY_HOST || !clips->data ||
+        nsr_gpu_check_memory (gpu, clips->data, "clips", error));
+  for (NsrClips rest = *clips; ok && rest.count > 0;)
+    ok = analyse_group (self, &rest, stream, error);
+  return nsr_gpu_leave (&visit, ok, error);
+}
+
+static NsrClipFindings
+get_findings (NsrClipSource *source, gsize clip)
+{
+  const Finder *self = (const Finder *) source;
+  const Ends first = clip > 0 ? g_array_index (self->ends, Ends, clip - 1) : (Ends){0, 0};
+  const Ends end = g_array_index (self->ends, Ends, clip);
+
+  return (NsrClipFindings){
+      &g_array_index (self->covers, NsrRegion, first.covers), end.covers - first.covers,
+      &g_array_index (self->cells, gdouble, first.cells), end.cells - first.cells};
+}
+
+static void
+free_finder (NsrClipSource *source)
+{
+  Finder *self = (Finder *) source;
+  NsrVisit visit;
+
+  if (self->scratch.gpu) {
+    nsr_gpu_enter (self->scratch.gpu, &visit, NULL);
+    nsr_gpu_buffer_clear (&self->pinned, self->scratch.gpu);
+    nsr_offset_remover_clear (&self->remover, self->scratch.gpu);
+    nsr_gpu_leave (&visit, FALSE, NULL);
+  }
+  nsr_scratch_clear (&self->scratch);
+  g_array_unref (self->covers);
+  g_array_unref (self->cells);
+  g_array_unref (self->ends);
+  g_free (self);
+}
+
+NsrClipSource *
+nsr_hip_cover_finder_new (const NsrSettings *settings, GError **error)
+{
+  const NsrShape shape = nsr_settings_get_shape (settings);
+  Finder *self;
+
+  if (settings->highpass > 0)
+    return NULL;
+  self = g_new0 (Finder, 1);
+  self->parent =
+      (NsrClipSource){find_covers, get_findings, free_finder, .look_back = shape.window - 1};
+  self->settings = *settings;
+  self->ratio = nsr_power_from_db (nsr_settings_get_fixed_threshold (settings));
+  nsr_tracker_start (&self->fresh_tracker, settings->rate, shape.cell, shape.window,
+                     settings->live);
+  self->needs_cells = settings->max_region > 0 || nsr_settings_is_automatic (settings);
+  self->cell_shift = g_bit_nth_lsf (shape.cell, -1);
+  self->slicing = nsr_slicing_new (shape.window, self->needs_cells ? shape.cell : NSR_MAX_SLICE);
+  self->covers = g_array_sized_new (FALSE, FALSE, sizeof (NsrRegion), 1);
+  self->cells = g_array_sized_new (FALSE, FALSE, sizeof (gdouble), 1);
+  self->ends = g_array_new (FALSE, FALSE, sizeof (Ends));
+  if (nsr_scratch_init (&self->scratch, settings->device, settings->format, settings->channels,
+                        error))
+    return &self->parent;
+  free_finder (&self->parent);
+  return NULL;
+}

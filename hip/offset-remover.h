@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Takes DC offsets off a group of clips, as the automatic threshold does for a stream. The GPU
+ * gathers the probes, the host judges them, and only if it finds an offset does the GPU make a
+ * copy. */
+#pragma once
+
+#include "hip/scratch.h"
+
+/* It starts as zeros. All its calls are for a visit. */
+typedef struct {
+  NsrGpuBuffer pinned; /* offsets, then probes */
+  NsrGpuBuffer copy;   /* offsets, then the clips without them */
+} NsrOffsetRemover;
+
+/* Points the launcher's audio to what is left, which lasts until the next call. `opening` is the
+ * frames from which the threshold starts. It waits for the stream. */
+gboolean nsr_offset_remover_run (NsrOffsetRemover *remover, const NsrGroup *group,
+                                 NsrLauncher *launcher, guint cell_shift, guint64 opening,
+                                 GError **error);
+void nsr_offset_remover_clear (NsrOffsetRemover *remover, const NsrGpu *gpu);

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The GPU memory in which a batch is analysed, one group of clips at a time. */
+#pragma once
+
+#include "hip/launch.h"
+#include "nsr/clips.h"
+
+typedef struct {
+  NsrGpu *gpu;
+  NsrFormat format;
+  guint channels;
+  NsrGpuBuffer memory; /* it starts with an NsrTally for each clip */
+  gsize clear_tallies; /* how many are zero once queued work is done; stage() counts on them */
+
+  /* Private. */
+  gpointer done; /* an event: the last call that did not wait is done with the memory */
+  gpointer done_stream;
+  gboolean queued;
+} NsrScratch;
+
+/* Clips that are analysed together, and where their parts of the scratch start. */
+typedef struct {
+  NsrClips clips;
+  NsrClipTotals totals;
+  gsize extent; /* bytes from the first sample to after the last */
+  gsize preceding, audio, size;
+} NsrGroup;
+
+/* Opens the GPU. Clear the scratch also after a failure. */
+gboolean nsr_scratch_init (NsrScratch *scratch, guint device, NsrFormat format, guint channels,
+                           GError **error);
+void nsr_scratch_clear (NsrScratch *scratch);
+
+/* Takes the next group from the front of `rest`, which has clips. If they are in GPU memory, it
+ * ends with the clip that reaches `most_bytes`. */
+NsrGroup nsr_scratch_take_group (const NsrScratch *scratch, NsrClips *rest, gsize most_bytes);
+/* Adds a part to memory of `*total` bytes, and gives its start. */
+gsize nsr_reserve (gsize *total, gsize size);
+/* Elements in an array with one for each 2 to the power of `shift` frames of each clip. */
+gsize nsr_group_count (const NsrGroup *group, guint shift);
+
+/* ---- During a visit ---- */
+
+/* Makes the scratch at least this large, and the stream's own. */
+gboolean nsr_scratch_claim (NsrScratch *scratch, gsize size, gpointer stream, GError **error);
+/* Queues what makes the group ready for kernels, and describes it in `launcher` but for `slicing`.
+ */
+gboolean nsr_scratch_stage (NsrScratch *scratch, const NsrGroup *group, gpointer stream,
+                            NsrLauncher *launcher, GError **error);
+/* Ends a call, in which all went well if `ok`. If it did and `may_queue`, the work goes on.
+ * Otherwise this waits, so that no work outlives the caller's memory. */
+gboolean nsr_scratch_release (NsrScratch *scratch, gboolean ok, gboolean may_queue, gpointer stream,
+                              GError **error);

@@ -1,0 +1,270 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The span of each clip of a batch, by the route that suits its shape. */
+#include "hip/scratch.h"
+#include "hip/table.h"
+#include "nsr/decibels.h"
+#include "nsr/error.h"
+#include "nsr/limit.h"
+
+int nsr_x[8];
+enum {
+  X_ROUTE,
+  X_SLICE,
+  X_ROUNDS
+};
+
+enum {
+  TINY_FRAMES = 8192,   /* in the longest clip that a small block is best for */
+  SHORT_FRAMES = 65536, /* in the longest clip that a block sums by itself */
+  SHORT_SLICE = 64,     /* frames; it bounds more closely than a longer one */
+  SWEPT_FRAMES = 8192,  /* for each multiprocessor, in the largest batch that is swept */
+  LONG_CLIP_ROUNDS = 4, /* of loads, in a tile of a long clip */
+};
+
+/* The first ones take one launch, and are for mono S16 and F32. hip/kernels/mono.hpp has them. */
+typedef enum {
+  ROUTE_TINY,
+  ROUTE_HALF,
+  ROUTE_SHORT,
+  ROUTE_LONG,
+  ROUTE_SWEEP,
+  ROUTE_STAGES, /* energies, then peaks if they are the reference, then ends */
+} Route;
+
+typedef struct {
+  NsrSpanFinder parent;
+  NsrScratch scratch;
+  guint window;
+  NsrSpanJob job; /* the part that settings decide */
+} Finder;
+
+typedef struct {
+  NsrGroup group;
+  Route route;
+  NsrSlicing slicing;
+  gsize spans, energies; /* where they start in the scratch */
+} Plan;
+
+/* The slices, from `shortest` frames up, with which the longest clip fits in `entries`. */
+static NsrSlicing
+fit_slicing (const Finder *self, const NsrGroup *group, guint shortest, guint entries)
+{
+  guint slice = shortest;
+
+  while (slice < NSR_MAX_SLICE && group->totals.longest > (guint64) entries * slice)
+    slice *= 2;
+  return nsr_slicing_new (self->window, slice);
+}
+
+static gboolean
+stores_energies (NsrSlicing slicing)
+{
+  return slicing.shift == nsr_slicing_as_stored (slicing).shift;
+}
+
+static Route
+choose_route (const Finder *self, const NsrGroup *group)
+{
+  const NsrScratch *scratch = &self->scratch;
+  const NsrSlicing coarse = nsr_slicing_new (self->window, NSR_MAX_SLICE);
+  const guint64 longest = group->totals.longest, processors = scratch->gpu->processors;
+  const gboolean one_tile = longest <= (guint64) NSR_THREADS * NSR_SHARE << coarse.shift;
+
+  if (nsr_x[X_ROUTE])
+    return nsr_x[X_ROUTE] - 1;
+  if (scratch->channels > 1 || !stores_energies (coarse) ||
+      (scratch->format != NSR_FORMAT_S16 && scratch->format != NSR_FORMAT_F32))
+    return ROUTE_STAGES;
+  if (group->totals.frames <= processors * SWEPT_FRAMES && self->window <= NSR_MAX_SWEPT_WINDOW)
+    return ROUTE_SWEEP;
+  if (longest <= MIN (TINY_FRAMES, (guint64) NSR_SMALL_THREADS * NSR_SHARE << coarse.shift))
+    return ROUTE_TINY;
+  if (one_tile && longest <= SHORT_FRAMES && group->clips.count >= processors)
+    return ROUTE_SHORT;
+  /* With a limit, the stages read less. On AMD's GPUs a fence in each tile costs too much. */
+  if (one_tile && self->job.limit == 0 && 2 * group->clips.count >= processors &&
+      scratch->gpu->runtime->vendor == NSR_VENDOR_NVIDIA)
+    return ROUTE_LONG;
+  return ROUTE_STAGES;
+}
+
+/* Takes the next group from the front of `rest`. */
+static Plan
+plan_group (const Finder *self, NsrClips *rest)
+{
+  Plan plan = {.group = nsr_scratch_take_group (&self->scratch, rest, G_MAXSIZE)};
+  NsrGroup *group = &plan.group;
+  guint arrays = self->scratch.channels;
+
+  plan.route = choose_route (self, group);
+  plan.slicing = nsr_slicing_new (self->window, nsr_x[X_SLICE] ? nsr_x[X_SLICE] : NSR_MAX_SLICE);
+  if (plan.route <= ROUTE_SHORT) {
+    plan.slicing = fit_slicing (self, group, nsr_x[X_SLICE] ? nsr_x[X_SLICE] : SHORT_SLICE,
+                                (NSR_SMALL_THREADS << plan.route) * NSR_SHARE);
+    arrays = 0;
+  } else if (plan.route == ROUTE_SWEEP) {
+    arrays = 2;
+  }
+  if (stores_energies (plan.slicing))
+    plan.slicing.pitch = nsr_group_count (group, plan.slicing.shift);
+  plan.spans = nsr_reserve (&group->size, group->clips.count * sizeof (NsrSpan));
+  plan.energies = nsr_reserve (&group->size, arrays * plan.slicing.pitch * sizeof (gdouble));
+  return plan;
+}
+
+static gsize
+get_scratch_size (const NsrSpanFinder *finder, const NsrClips *clips)
+{
+  const Finder *self = (const Finder *) finder;
+  gsize size = self->scratch.memory.size;
+
+  for (NsrClips rest = *clips; rest.count > 0;) {
+    const Plan plan = plan_group (self, &rest);
+
+    size = MAX (size, plan.group.size);
+  }
+  return size;
+}
+
+static gboolean
+launch_mono (const NsrLauncher *launcher, Route route, NsrSpanJob *job, GError **error)
+{
+  static const NsrKernel kernels[][2] = {
+      [ROUTE_TINY] = {NSR_KERNEL_tiny_S16, NSR_KERNEL_tiny_F32},
+      [ROUTE_HALF] = {NSR_KERNEL_half_S16, NSR_KERNEL_half_F32},
+      [ROUTE_SHORT] = {NSR_KERNEL_short_S16, NSR_KERNEL_short_F32},
+      [ROUTE_LONG] = {NSR_KERNEL_long_S16, NSR_KERNEL_long_F32},
+      [ROUTE_SWEEP] = {NSR_KERNEL_sweep_S16, NSR_KERNEL_sweep_F32},
+  };
+  const guint round =
+      NSR_THREADS * NSR_THREAD_ROWS * NSR_VECTOR_SAMPLES (launcher->audio.encoding.size);
+  guint slices = NSR_THREADS * NSR_SHARE;
+
+  if (route == ROUTE_LONG)
+    slices =
+        (nsr_x[X_ROUNDS] ? nsr_x[X_ROUNDS] : LONG_CLIP_ROUNDS) * round >> launcher->slicing.shift;
+  else if (route == ROUTE_SWEEP)
+    slices = NSR_THREADS * NSR_LANE_FRAMES >> launcher->slicing.shift;
+  job->tiling = nsr_tiling_new (launcher, slices);
+  return nsr_launch_tiles (launcher, kernels[route][launcher->format == NSR_FORMAT_F32],
+                           &job->tiling, FALSE, error);
+}
+
+/* Gives each clip a single tile of `threads` threads, if it fits and that leaves `tiles` of them.
+ */
+static gboolean
+tile_whole_clips (const NsrLauncher *launcher, guint threads, guint tiles, NsrTiling *tiling)
+{
+  if (launcher->audio.channels > threads)
+    return FALSE;
+  *tiling = nsr_tiling_new (launcher, nsr_launcher_size_search (launcher, threads, tiles));
+  return tiling->tiles_per_clip == 1;
+}
+
+static gboolean
+launch_stages (const NsrLauncher *launcher, NsrSpanJob *job, GError **error)
+{
+  const guint full_load = nsr_launcher_get_full_load (launcher);
+  NsrKernel kernel = NSR_KERNEL_ends;
+
+  /* A clip in one tile needs no kernel for its peak, which is worth a less full GPU. */
+  if (tile_whole_clips (launcher, NSR_SMALL_THREADS, 2 * full_load, &job->tiling))
+    kernel = NSR_KERNEL_small_spans;
+  else if (job->limit == 0 &&
+           tile_whole_clips (launcher, NSR_THREADS, launcher->gpu->processors, &job->tiling))
+    kernel = NSR_KERNEL_spans;
+  else
+    job->tiling =
+        nsr_tiling_new (launcher, nsr_launcher_size_search (launcher, NSR_THREADS, full_load));
+
+  return (!stores_energies (launcher->slicing) ||
+          nsr_launch_energies (launcher, kernel == NSR_KERNEL_ends ? job->limit : 0, job->tallies,
+                               error)) &&
+         (kernel != NSR_KERNEL_ends || job->limit > 0 ||
+          nsr_launch_peaks (launcher, job->tallies, job->inverse_ratio, error)) &&
+         nsr_launch_tiles (launcher, kernel, &job->tiling, kernel == NSR_KERNEL_ends, error);
+}
+
+static gboolean
+queue_group (Finder *self, const Plan *plan, NsrSpan *spans, NsrMemory spans_memory,
+             gpointer stream, GError **error)
+{
+  guint8 *memory = self->scratch.memory.data;
+  NsrSpanJob job = self->job;
+  NsrLauncher launcher;
+
+  if (!nsr_scratch_stage (&self->scratch, &plan->group, stream, &launcher, error))
+    return FALSE;
+  launcher.slicing = plan->slicing;
+  launcher.slicing.energies = (gpointer) (memory + plan->energies);
+  job.tallies = (gpointer) memory;
+  job.spans = spans_memory == NSR_MEMORY_GPU ? (gpointer) spans : memory + plan->spans;
+  return (plan->route == ROUTE_STAGES ? launch_stages (&launcher, &job, error)
+                                      : launch_mono (&launcher, plan->route, &job, error)) &&
+         (spans_memory == NSR_MEMORY_GPU ||
+          NSR_CALL (launcher.gpu->runtime, error, download, spans, job.spans,
+                    plan->group.clips.count * sizeof (NsrSpan), stream));
+}
+
+static gboolean
+queue_batch (Finder *self, const NsrClips *clips, NsrSpan *spans, NsrMemory spans_memory,
+             gpointer stream, GError **error)
+{
+  gboolean ok =
+      nsr_scratch_claim (&self->scratch, get_scratch_size (&self->parent, clips), stream, error);
+
+  for (NsrClips rest = *clips; ok && rest.count > 0;) {
+    const Plan plan = plan_group (self, &rest);
+
+    ok = queue_group (self, &plan, spans, spans_memory, stream, error);
+    spans += plan.group.clips.count;
+  }
+  return nsr_scratch_release (&self->scratch, ok,
+                              clips->memory == NSR_MEMORY_GPU && spans_memory == NSR_MEMORY_GPU,
+                              stream, error);
+}
+
+static gboolean
+find_spans (NsrSpanFinder *finder, const NsrClips *clips, NsrSpan *spans, NsrMemory spans_memory,
+            gpointer stream, GError **error)
+{
+  Finder *self = (Finder *) finder;
+  const NsrGpu *gpu = self->scratch.gpu;
+  NsrVisit visit;
+  gboolean ok;
+
+  if (spans_memory == NSR_MEMORY_GPU && GPOINTER_TO_SIZE (spans) % sizeof (NsrU64))
+    return NSR_REFUSE (error, "Spans in GPU memory must start at a multiple of 8 bytes");
+  ok = nsr_gpu_enter (gpu, &visit, error) &&
+       (clips->memory == NSR_MEMORY_HOST || !clips->data ||
+        nsr_gpu_check_memory (gpu, clips->data, "clips", error)) &&
+       (spans_memory == NSR_MEMORY_HOST || nsr_gpu_check_memory (gpu, spans, "spans", error)) &&
+       queue_batch (self, clips, spans, spans_memory, stream, error);
+  return nsr_gpu_leave (&visit, ok, error);
+}
+
+static void
+free_finder (NsrSpanFinder *finder)
+{
+  nsr_scratch_clear (&((Finder *) finder)->scratch);
+  g_free (finder);
+}
+
+NsrSpanFinder *
+nsr_hip_span_finder_new (const NsrBatchSettings *settings, GError **error)
+{
+  Finder *self = g_new0 (Finder, 1);
+  NsrSpanJob *job = &self->job;
+
+  self->parent = (NsrSpanFinder){find_spans, get_scratch_size, free_finder};
+  self->window = settings->window;
+  job->ratio = nsr_power_from_db (settings->threshold_db);
+  job->inverse_ratio = 1 / job->ratio;
+  if (settings->reference_power > 0)
+    job->limit = NSR_LIMIT (settings->reference_power * job->ratio * self->window, self->window);
+  if (nsr_scratch_init (&self->scratch, settings->device, settings->format, settings->channels,
+                        error))
+    return &self->parent;
+  free_finder (&self->parent);
+  return NULL;
+}
