@@ -24,16 +24,16 @@ typedef struct {
   /* `device` and `batch` are those of NsrSettings. */
   NsrEngine *(*new_engine) (const NsrShape *shape, guint device, guint64 batch, GError **error);
   NsrSpanFinder *(*new_span_finder) (const NsrBatchSettings *settings, GError **error);
+  /* For each NsrDetectorKind, the covers of whole clips in any memory that the backend reads and in
+   * either layout, `channel` and `highpass` included. No function, or NULL with no error, declines
+   * these settings: each clip is then taken as a stream. */
+  NsrClipSource *(*new_clip_source[2]) (const NsrSettings *settings, GError **error);
   /* nsr/speech states the contract. */
   struct NsrNetwork *(*new_network) (struct NsrSpeechModel *model, guint device, gsize max_chunks,
                                      GError **error);
 
   /* The rest is for GPUs only. */
 
-  /* For each NsrDetectorKind, the covers of whole clips in either memory and layout, `channel` and
-   * `highpass` included. NULL with no error declines these settings: each clip then goes through a
-   * detector. */
-  NsrClipSource *(*new_clip_source[2]) (const NsrSettings *settings, GError **error);
   /* Whether its engine outruns the CPU on batches of pinned memory. It opens no GPU. */
   gboolean (*engine_pays) (const NsrShape *shape, guint64 batch);
   /* Whether host memory is pinned. The GPU is open. */

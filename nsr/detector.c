@@ -2,29 +2,18 @@
 /* NsrDetector: checks its callers, and passes audio down the row of stages.
  *
  *   filter -> source -> rule -> events
- *
- * The level always runs, since cuts and the meter read its grid. */
-#include "nsr/detector.h"
-
+ */
 #include "nsr/decibels.h"
 #include "nsr/error.h"
 #include "nsr/events.h"
-#include "nsr/filter.h"
-#include "nsr/level/level.h"
+#include "nsr/front.h"
 #include "nsr/settings.h"
-#include "nsr/speech/speech.h"
 
 #define MAX_SILENT_PIECES (1 << 20)
 
-typedef struct {
-  NsrFilter *filter;
-  NsrSource *level;
-  NsrSource *source; /* of the covers; it may be `level` */
-} Front;
-
 struct NsrDetector {
   NsrSettings settings;
-  Front front;
+  NsrFront front;
   NsrRule rule;
   NsrMeter meter;
   NsrEvents events;
@@ -83,75 +72,33 @@ on_cover (gpointer owner, guint64 start, guint64 end)
   nsr_rule_add_cover (&((NsrDetector *) owner)->rule, start, end);
 }
 
-static void
-ignore_cover (gpointer owner, guint64 start, guint64 end)
-{
-}
-
-static void
-clear_front (Front *front)
-{
-  if (front->source && front->source != front->level)
-    front->source->free (front->source);
-  if (front->level)
-    front->level->free (front->level);
-  nsr_filter_free (front->filter);
-}
-
-static gboolean
-open_front (Front *front, NsrDetector *detector, const NsrSettings *settings, GError **error)
-{
-  static const NsrGridListener grid = {on_cells, on_silent_cells, on_last_cell};
-  NsrSettings filtered = nsr_filter_get_output (settings);
-
-  front->filter = nsr_filter_new (settings);
-  if (settings->detector == NSR_DETECTOR_SPEECH) {
-    front->source = nsr_speech_source_new (&filtered, error);
-    if (!front->source)
-      return FALSE;
-    filtered = nsr_settings_for_grid (&filtered);
-    filtered.backend = NSR_BACKEND_CPU;
-  }
-  front->level = nsr_level_source_new (&filtered, &grid, error);
-  if (!front->level)
-    return FALSE;
-  if (!front->source)
-    front->source = front->level;
-  front->level->on_cover = ignore_cover;
-  front->level->bridge = NSR_MAX_FRAMES;
-  front->source->on_cover = on_cover;
-  front->level->owner = front->source->owner = detector;
-  return TRUE;
-}
+static const NsrFrontListener listener = {{on_cells, on_silent_cells, on_last_cell}, on_cover};
 
 void
 nsr_detector_reset (NsrDetector *detector)
 {
   const NsrSettings *settings = &detector->settings;
-  const Front *front = &detector->front;
+  const NsrFront *front = &detector->front;
 
   detector->ended = FALSE;
   detector->frames = 0;
   nsr_rule_start (&detector->rule, settings, front->source->look_back);
   nsr_meter_start (&detector->meter, settings->window, nsr_settings_get_shape (settings).cell);
   nsr_events_start (&detector->events, settings);
-  nsr_filter_reset (front->filter);
-  front->source->bridge = nsr_rule_bridge (&detector->rule);
-  front->source->reset (front->source);
-  if (front->level != front->source)
-    front->level->reset (front->level);
+  nsr_front_reset (front, nsr_rule_bridge (&detector->rule));
 }
 
 gboolean
 nsr_detector_configure (NsrDetector *detector, const NsrSettings *settings, GError **error)
 {
-  Front front = {0};
+  NsrFront front = {0};
 
-  if (!nsr_settings_check (settings, error) || !open_front (&front, detector, settings, error)) {
-    clear_front (&front);
+  if (!nsr_settings_check (settings, error) ||
+      !nsr_front_open (&front, settings, &listener, detector, error)) {
+    nsr_front_clear (&front);
     return FALSE;
   }
-  clear_front (&detector->front);
+  nsr_front_clear (&detector->front);
   detector->front = front;
   detector->settings = *settings;
   detector->settings.model = NULL;
@@ -172,7 +119,7 @@ nsr_detector_free (NsrDetector *detector)
 {
   if (!detector)
     return;
-  clear_front (&detector->front);
+  nsr_front_clear (&detector->front);
   nsr_rule_clear (&detector->rule);
   nsr_events_clear (&detector->events);
   g_free (detector);
@@ -188,17 +135,15 @@ static gboolean
 feed_sources (gpointer data, const NsrAudio *audio, GError **error)
 {
   NsrDetector *detector = data;
-  NsrSource *level = detector->front.level, *source = detector->front.source;
 
-  if (!level->feed (level, audio, error) ||
-      (source != level && !source->feed (source, audio, error)))
+  if (!nsr_front_feed_sources (&detector->front, audio, error))
     return FALSE;
   advance (detector);
   return TRUE;
 }
 
-gboolean
-nsr_detector_feed_audio (NsrDetector *detector, const NsrAudio *audio, GError **error)
+static gboolean
+feed_audio (NsrDetector *detector, const NsrAudio *audio, GError **error)
 {
   gboolean taken;
 
@@ -231,7 +176,7 @@ nsr_detector_feed (NsrDetector *detector, gconstpointer data, gsize frames, GErr
 
   if (!data && frames > 0)
     return NSR_REFUSE (error, "The frames have no data");
-  return nsr_detector_feed_audio (detector, &audio, error);
+  return feed_audio (detector, &audio, error);
 }
 
 gboolean
@@ -246,7 +191,7 @@ nsr_detector_feed_bytes (NsrDetector *detector, GBytes *bytes, GError **error)
                        size, frame_size);
   audio.frames = size / frame_size;
   audio.owner = bytes;
-  return nsr_detector_feed_audio (detector, &audio, error);
+  return feed_audio (detector, &audio, error);
 }
 
 gboolean
@@ -260,7 +205,7 @@ nsr_detector_feed_planes (NsrDetector *detector, const gconstpointer *planes, gs
       return NSR_REFUSE (error, "Channel %u has no data", c);
   audio.layout = NSR_LAYOUT_PLANAR;
   audio.planes = planes;
-  return nsr_detector_feed_audio (detector, &audio, error);
+  return feed_audio (detector, &audio, error);
 }
 
 static gboolean
@@ -278,21 +223,18 @@ nsr_detector_feed_silence (NsrDetector *detector, guint64 frames, GError **error
 {
   const NsrAudio hole = describe (detector, NULL, frames);
 
-  return check_pause (&detector->rule, frames, error) &&
-         nsr_detector_feed_audio (detector, &hole, error);
+  return check_pause (&detector->rule, frames, error) && feed_audio (detector, &hole, error);
 }
 
 gboolean
 nsr_detector_drain (NsrDetector *detector, GError **error)
 {
-  NsrSource *level = detector->front.level, *source = detector->front.source;
-
   if (!check_running (detector, error))
     return FALSE;
   detector->ended = TRUE;
-  if (!level->finish (level, error) || (source != level && !source->finish (source, error)))
+  if (!nsr_front_finish (&detector->front, error))
     return FALSE;
-  nsr_rule_advance (&detector->rule, source->analysed);
+  nsr_rule_advance (&detector->rule, detector->front.source->analysed);
   nsr_rule_finish (&detector->rule);
   nsr_events_take_decisions (&detector->events, &detector->rule,
                              nsr_detector_get_threshold (detector), TRUE);
@@ -379,7 +321,7 @@ nsr_detector_get_delay (const NsrDetector *detector)
 gdouble
 nsr_detector_get_threshold (const NsrDetector *detector)
 {
-  const Front *front = &detector->front;
+  const NsrFront *front = &detector->front;
 
   return front->source == front->level ? nsr_level_source_get_threshold (front->level) : NSR_MIN_DB;
 }

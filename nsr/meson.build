@@ -19,11 +19,11 @@ subdir('speech')
 
 nsr_deps = [glib_dep, math_dep, hip_deps, speech_deps]
 nsr_static = static_library('nsr-internal',
-  'backend.c', 'clips.c', 'detector.c', 'error.c', 'events.c', 'filter.c', 'queue.c',
+  'backend.c', 'clips.c', 'detector.c', 'error.c', 'events.c', 'filter.c', 'front.c', 'queue.c',
   'region-batch.c', 'settings.c', 'span-batch.c', 'threads.c',
   'rule/cuts.c', 'rule/gather.c', 'rule/rule.c',
-  'cpu/clip.c', 'cpu/cpu.c', 'cpu/dispatch.c', 'cpu/highpass.c', 'cpu/samples.c', 'cpu/scan.c',
-  'cpu/search.c', 'cpu/span-finder.c', 'cpu/streamer.c',
+  'cpu/clip.c', 'cpu/clip-source.c', 'cpu/cpu.c', 'cpu/dispatch.c', 'cpu/highpass.c',
+  'cpu/samples.c', 'cpu/scan.c', 'cpu/search.c', 'cpu/span-finder.c', 'cpu/streamer.c',
   level_sources, hip_sources, speech_sources,
   include_directories: root_inc,
   implicit_include_directories: false,

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* NsrRegionBatch. A GPU finds the covers of all clips at once, and the rule makes regions of them
- * here. On the CPU, and for settings that the GPU declines, each clip goes through a detector. */
+/* NsrRegionBatch. A backend's clip source finds the covers of whole clips, and the rule makes
+ * regions of them. With settings that it declines, each clip goes through the front as a stream. */
 #include "nsr/backend.h"
 #include "nsr/clips.h"
-#include "nsr/detector.h"
 #include "nsr/error.h"
+#include "nsr/front.h"
 #include "nsr/rule/rule.h"
 #include "nsr/settings.h"
 #include "nsr/threads.h"
@@ -18,9 +18,21 @@ typedef struct {
   GArray *ends; /* of each clip's, as gsize */
 } Found;
 
+/* What a backend offers for the settings. */
 typedef struct {
-  const NsrRegionBatch *batch;
-  NsrDetector *detector;
+  gboolean is_open;
+  NsrClipSource *covers; /* NULL if the backend declines */
+  NsrClipSource *grid;   /* if cuts need one that `covers` does not give */
+} ClipSources;
+
+/* All that one thread needs. */
+typedef struct {
+  const NsrSettings *settings;
+  ClipSources on_cpu, on_gpu;
+  NsrFront front;
+  NsrRule rule;
+
+  const NsrBackendTable *backend;
   NsrClips clips;
   gpointer stream;
   Found found;
@@ -30,31 +42,10 @@ typedef struct {
 struct NsrRegionBatch {
   NsrSettings settings;
   gchar *model;
-  GArray *workers; /* the first one's `found` ends up with all clips */
-
-  gboolean gpu_is_open;
-  NsrClipSource *covers; /* NULL if the GPU declines */
-  NsrClipSource *grid;   /* if cuts need one that `covers` does not give */
-  NsrRule rule;
+  GPtrArray *workers; /* the first one's `found` ends up with all clips */
 };
 
-#define WORKER(batch, index) (&g_array_index ((batch)->workers, Worker, index))
-
-static void
-add_region (Found *found, guint64 start, guint64 end)
-{
-  const NsrRegion region = {start, end};
-
-  g_array_append_val (found->regions, region);
-}
-
-static void
-end_clip (Found *found)
-{
-  const gsize end = found->regions->len;
-
-  g_array_append_val (found->ends, end);
-}
+#define WORKER(batch, index) ((Worker *) g_ptr_array_index ((batch)->workers, index))
 
 static void
 empty_found (Found *found)
@@ -75,40 +66,68 @@ append_found (Found *found, const Found *more)
 }
 
 static void
-clear_worker (gpointer data)
+on_cells (gpointer worker, const gdouble *energies, gsize count)
 {
-  Worker *worker = data;
+  nsr_rule_add_cells (&((Worker *) worker)->rule, energies, count);
+}
 
-  nsr_detector_free (worker->detector);
-  g_array_unref (worker->found.regions);
-  g_array_unref (worker->found.ends);
+static void
+on_silent_cells (gpointer worker, guint64 count)
+{
+  nsr_rule_add_silent_cells (&((Worker *) worker)->rule, count);
+}
+
+static void
+ignore_last_cell (gpointer worker, gdouble energy)
+{
+}
+
+static void
+on_cover (gpointer worker, guint64 start, guint64 end)
+{
+  nsr_rule_add_cover (&((Worker *) worker)->rule, start, end);
+}
+
+/* Takes the regions of a clip whose covers the rule has. */
+static void
+end_clip (Worker *worker, guint64 length)
+{
+  NsrRule *rule = &worker->rule;
+  gsize end;
+
+  nsr_rule_advance (rule, length);
+  nsr_rule_finish (rule);
+  for (const NsrDecision *decision; (decision = nsr_rule_peek (rule)); nsr_rule_take (rule)) {
+    const NsrRegion region = {decision->start, decision->end};
+
+    if (decision->type == NSR_EVENT_REGION)
+      g_array_append_val (worker->found.regions, region);
+  }
+  end = worker->found.regions->len;
+  g_array_append_val (worker->found.ends, end);
 }
 
 static gboolean
-add_worker (NsrRegionBatch *batch, GError **error)
+feed_sources (gpointer data, const NsrAudio *audio, GError **error)
 {
-  Worker worker = {.batch = batch, .detector = nsr_detector_new (&batch->settings, error)};
+  Worker *worker = data;
 
-  if (!worker.detector)
+  if (!nsr_front_feed_sources (&worker->front, audio, error))
     return FALSE;
-  worker.found = (Found){g_array_new (FALSE, FALSE, sizeof (NsrRegion)),
-                         g_array_new (FALSE, FALSE, sizeof (gsize))};
-  g_array_append_val (batch->workers, worker);
+  nsr_rule_advance (&worker->rule, worker->front.source->analysed);
   return TRUE;
 }
 
 static gboolean
-detect_clip (Worker *worker, gsize index, guint64 offset, GError **error)
+stream_clip (Worker *worker, gsize index, guint64 offset, GError **error)
 {
-  const NsrSettings *settings = &worker->batch->settings;
+  const NsrSettings *settings = worker->settings;
   const NsrClips *clips = &worker->clips;
   gconstpointer planes[NSR_MAX_CHANNELS];
   NsrAudio audio = {.format = settings->format, .channels = settings->channels};
-  const gsize frame_size = nsr_audio_frame_size (&audio);
-  const guint8 *data = (const guint8 *) clips->data + offset * frame_size;
+  const guint8 *data = (const guint8 *) clips->data + offset * nsr_audio_frame_size (&audio);
   g_autofree guint8 *copy = NULL;
   g_autoptr (GBytes) owner = NULL;
-  NsrEvent event;
 
   if (clips->memory == NSR_MEMORY_GPU) {
     const gsize size =
@@ -116,51 +135,156 @@ detect_clip (Worker *worker, gsize index, guint64 offset, GError **error)
 
     copy = nsr_try_alloc (size, "a copy of a clip", error);
     if (!copy ||
-        !nsr_hip_backend.download (settings->device, copy, data, size, worker->stream, error))
+        !worker->backend->download (settings->device, copy, data, size, worker->stream, error))
       return FALSE;
     data = copy;
   }
   nsr_clips_describe (clips, index, data, planes, &audio);
-  /* The clip outlives the detector's use of it, so the detector need not copy what it replays. */
-  audio.owner = owner = g_bytes_new_static (NULL, 0);
+  /* The clip outlives the level's use of it, so the level need not copy what it replays. */
+  if (settings->reference == NSR_REFERENCE_PEAK)
+    audio.owner = owner = g_bytes_new_static (NULL, 0);
 
-  nsr_detector_reset (worker->detector);
-  if (!nsr_detector_feed_audio (worker->detector, &audio, error) ||
-      !nsr_detector_drain (worker->detector, error))
-    return FALSE;
-  while (nsr_detector_next_event (worker->detector, &event))
-    if (event.type == NSR_EVENT_REGION)
-      add_region (&worker->found, event.start, event.end);
+  nsr_front_reset (&worker->front, nsr_rule_bridge (&worker->rule));
+  return nsr_filter_run (worker->front.filter, &audio, feed_sources, worker, error) &&
+         nsr_front_finish (&worker->front, error);
+}
+
+static gboolean
+run_front (Worker *worker, GError **error)
+{
+  const NsrClips *clips = &worker->clips;
+  guint64 offset = 0;
+
+  for (gsize i = 0; i < clips->count; offset += nsr_clips_step (clips, i++)) {
+    nsr_rule_start (&worker->rule, worker->settings, worker->front.source->look_back);
+    if (nsr_clips_length (clips, i) > 0 && !stream_clip (worker, i, offset, error))
+      return FALSE;
+    end_clip (worker, nsr_clips_length (clips, i));
+  }
   return TRUE;
+}
+
+static gboolean
+run_clip_sources (Worker *worker, const ClipSources *sources, GError **error)
+{
+  NsrClipSource *covers = sources->covers, *grid = sources->grid;
+  const NsrClips *clips = &worker->clips;
+
+  if (!covers->run (covers, clips, worker->stream, error) ||
+      (grid && !grid->run (grid, clips, worker->stream, error)))
+    return FALSE;
+  for (gsize clip = 0; clip < clips->count; clip++) {
+    const NsrClipFindings findings = covers->get (covers, clip);
+    const NsrClipFindings cells = grid ? grid->get (grid, clip) : findings;
+
+    nsr_rule_start (&worker->rule, worker->settings, covers->look_back);
+    nsr_rule_add_cells (&worker->rule, cells.cells, cells.n_cells);
+    for (gsize i = 0; i < findings.n_covers; i++)
+      nsr_rule_add_cover (&worker->rule, findings.covers[i].start, findings.covers[i].end);
+    end_clip (worker, nsr_clips_length (clips, clip));
+  }
+  return TRUE;
+}
+
+static void
+close_clip_sources (ClipSources *sources)
+{
+  if (sources->covers)
+    sources->covers->free (sources->covers);
+  if (sources->grid)
+    sources->grid->free (sources->grid);
+  *sources = (ClipSources){0};
+}
+
+static gboolean
+open_clip_sources (Worker *worker, ClipSources *sources, GError **error)
+{
+  const NsrSettings *settings = worker->settings, for_grid = nsr_settings_for_grid (settings);
+  const NsrBackendTable *backend = worker->backend;
+  GError *failure = NULL;
+
+  if (backend->new_clip_source[settings->detector])
+    sources->covers = backend->new_clip_source[settings->detector](settings, &failure);
+  if (sources->covers && settings->detector == NSR_DETECTOR_SPEECH && settings->max_region > 0) {
+    sources->grid = backend->new_clip_source[NSR_DETECTOR_LEVEL](&for_grid, &failure);
+    if (sources->grid)
+      sources->grid->bridge = NSR_MAX_FRAMES;
+    else
+      close_clip_sources (sources);
+  }
+  if (failure) {
+    g_propagate_error (error, failure);
+    return FALSE;
+  }
+  if (sources->covers) {
+    nsr_rule_start (&worker->rule, settings, sources->covers->look_back);
+    sources->covers->bridge = nsr_rule_bridge (&worker->rule);
+  }
+  return sources->is_open = TRUE;
 }
 
 static gpointer
 run_worker (gpointer data)
 {
-  Worker *worker = data;
-  const NsrClips *clips = &worker->clips;
-  guint64 offset = 0;
+  Worker *worker = *(Worker **) data;
+  ClipSources *sources = worker->backend == &nsr_cpu_backend ? &worker->on_cpu : &worker->on_gpu;
 
   empty_found (&worker->found);
-  for (gsize i = 0; i < clips->count; offset += nsr_clips_step (clips, i++)) {
-    if (nsr_clips_length (clips, i) > 0 && !detect_clip (worker, i, offset, &worker->error))
-      break;
-    end_clip (&worker->found);
-  }
+  if (worker->clips.count == 0 ||
+      (!sources->is_open && !open_clip_sources (worker, sources, &worker->error)))
+    return NULL;
+  if (sources->covers)
+    run_clip_sources (worker, sources, &worker->error);
+  else
+    run_front (worker, &worker->error);
   return NULL;
 }
 
+static void
+free_worker (gpointer data)
+{
+  Worker *worker = data;
+
+  close_clip_sources (&worker->on_cpu);
+  close_clip_sources (&worker->on_gpu);
+  nsr_front_clear (&worker->front);
+  nsr_rule_clear (&worker->rule);
+  g_array_unref (worker->found.regions);
+  g_array_unref (worker->found.ends);
+  g_free (worker);
+}
+
+/* Opening the front also finds out whether the model and the GPU can be had. */
 static gboolean
-run_detectors (NsrRegionBatch *batch, const NsrClips *clips, gpointer stream, gboolean on_cpu,
-               GError **error)
+add_worker (NsrRegionBatch *batch, GError **error)
+{
+  static const NsrFrontListener listener = {{on_cells, on_silent_cells, ignore_last_cell},
+                                            on_cover};
+  Worker *worker = g_new0 (Worker, 1);
+
+  worker->settings = &batch->settings;
+  worker->found = (Found){g_array_new (FALSE, FALSE, sizeof (NsrRegion)),
+                          g_array_new (FALSE, FALSE, sizeof (gsize))};
+  if (!nsr_front_open (&worker->front, &batch->settings, &listener, worker, error)) {
+    free_worker (worker);
+    return FALSE;
+  }
+  g_ptr_array_add (batch->workers, worker);
+  return TRUE;
+}
+
+static gboolean
+run_workers (NsrRegionBatch *batch, const NsrBackendTable *backend, const NsrClips *clips,
+             gpointer stream, GError **error)
 {
   const NsrSettings *settings = &batch->settings;
   const gsize frame_size = nsr_sample_size (settings->format) * settings->channels;
   const guint64 frames = nsr_clips_total (clips).frames;
   const guint64 work = MIN (frames * frame_size, NSR_MAX_FRAMES / SPEECH_COST) *
                        (settings->detector == NSR_DETECTOR_SPEECH ? SPEECH_COST : 1);
-  const guint threads = nsr_threads_count (on_cpu ? settings->threads : 1, work);
-  const guint count = MIN (threads, clips->count);
+  const gboolean shares = backend == &nsr_cpu_backend && clips->count > 1;
+  const guint threads = shares ? nsr_threads_count (settings->threads, work) : 1;
+  const guint count = CLAMP (clips->count, 1, threads);
   NsrClips rest = *clips;
   gboolean ok = TRUE;
 
@@ -168,11 +292,13 @@ run_detectors (NsrRegionBatch *batch, const NsrClips *clips, gpointer stream, gb
     if (!add_worker (batch, error))
       return FALSE;
   for (guint i = 0; i < count; i++) {
-    WORKER (batch, i)->clips =
-        nsr_clips_take (&rest, i + 1 < count ? frames / count : G_MAXUINT64, frame_size);
-    WORKER (batch, i)->stream = stream;
+    Worker *worker = WORKER (batch, i);
+
+    worker->backend = backend;
+    worker->clips = i + 1 < count ? nsr_clips_take (&rest, frames / count, frame_size) : rest;
+    worker->stream = stream;
   }
-  nsr_threads_run (run_worker, batch->workers->data, sizeof (Worker), count);
+  nsr_threads_run (run_worker, batch->workers->pdata, sizeof (Worker *), count);
   for (guint i = 0; i < count; i++) {
     Worker *worker = WORKER (batch, i);
 
@@ -186,83 +312,17 @@ run_detectors (NsrRegionBatch *batch, const NsrClips *clips, gpointer stream, gb
   return ok;
 }
 
-static void
-apply_rule (NsrRegionBatch *batch, gsize clip, guint64 length, Found *found)
-{
-  const NsrClipFindings findings = batch->covers->get (batch->covers, clip);
-  const NsrClipFindings grid = batch->grid ? batch->grid->get (batch->grid, clip) : findings;
-  NsrRule *rule = &batch->rule;
-
-  nsr_rule_start (rule, &batch->settings, batch->covers->look_back);
-  nsr_rule_add_cells (rule, grid.cells, grid.n_cells);
-  for (gsize i = 0; i < findings.n_covers; i++)
-    nsr_rule_add_cover (rule, findings.covers[i].start, findings.covers[i].end);
-  nsr_rule_advance (rule, length);
-  nsr_rule_finish (rule);
-  for (const NsrDecision *decision; (decision = nsr_rule_peek (rule)); nsr_rule_take (rule))
-    if (decision->type == NSR_EVENT_REGION)
-      add_region (found, decision->start, decision->end);
-  end_clip (found);
-}
-
-static void
-free_clip_source (NsrClipSource *source)
-{
-  source->free (source);
-}
-
-static gboolean
-open_gpu (NsrRegionBatch *batch, GError **error)
-{
-  const NsrSettings *settings = &batch->settings, for_grid = nsr_settings_for_grid (settings);
-  const gboolean by_speech = settings->detector == NSR_DETECTOR_SPEECH;
-  GError *failure = NULL;
-
-  batch->covers = nsr_hip_backend.new_clip_source[settings->detector](settings, &failure);
-  if (batch->covers && by_speech && settings->max_region > 0) {
-    batch->grid = nsr_hip_backend.new_clip_source[NSR_DETECTOR_LEVEL](&for_grid, &failure);
-    if (batch->grid)
-      batch->grid->bridge = NSR_MAX_FRAMES;
-    else
-      g_clear_pointer (&batch->covers, free_clip_source);
-  }
-  if (failure) {
-    g_propagate_error (error, failure);
-    return FALSE;
-  }
-  if (batch->covers) {
-    nsr_rule_start (&batch->rule, settings, batch->covers->look_back);
-    batch->covers->bridge = nsr_rule_bridge (&batch->rule);
-  }
-  return batch->gpu_is_open = TRUE;
-}
-
 gboolean
 nsr_region_batch_run (NsrRegionBatch *batch, const NsrClips *clips, gpointer stream, GError **error)
 {
   const NsrSettings *settings = &batch->settings;
-  Found *found = &WORKER (batch, 0)->found;
   const NsrBackendTable *backend;
 
-  empty_found (found);
+  empty_found (&WORKER (batch, 0)->found);
   if (!nsr_clips_check (clips, nsr_sample_size (settings->format) * settings->channels, error))
     return FALSE;
   backend = nsr_backend_choose (settings->backend, clips->memory, error);
-  if (!backend || clips->count == 0)
-    return backend != NULL;
-  if (backend == &nsr_cpu_backend)
-    return run_detectors (batch, clips, stream, TRUE, error);
-  if (!batch->gpu_is_open && !open_gpu (batch, error))
-    return FALSE;
-  if (!batch->covers)
-    return run_detectors (batch, clips, stream, FALSE, error);
-
-  if (!batch->covers->run (batch->covers, clips, stream, error) ||
-      (batch->grid && !batch->grid->run (batch->grid, clips, stream, error)))
-    return FALSE;
-  for (gsize i = 0; i < clips->count; i++)
-    apply_rule (batch, i, nsr_clips_length (clips, i), found);
-  return TRUE;
+  return backend && run_workers (batch, backend, clips, stream, error);
 }
 
 const NsrRegion *
@@ -287,13 +347,14 @@ nsr_region_batch_new (const NsrSettings *settings, GError **error)
   batch->settings = *settings;
   batch->settings.model = batch->model = g_strdup (settings->model);
   batch->settings.alarm = batch->settings.batch = 0;
-  batch->workers = g_array_new (FALSE, FALSE, sizeof (Worker));
-  g_array_set_clear_func (batch->workers, clear_worker);
+  batch->workers = g_ptr_array_new_with_free_func (free_worker);
   if (settings->peak_only) {
     (void) NSR_REFUSE (error, "peak-only finds no regions");
     return NULL;
   }
-  return add_worker (batch, error) ? g_steal_pointer (&batch) : NULL;
+  if (!nsr_settings_check (&batch->settings, error) || !add_worker (batch, error))
+    return NULL;
+  return g_steal_pointer (&batch);
 }
 
 void
@@ -301,10 +362,7 @@ nsr_region_batch_free (NsrRegionBatch *batch)
 {
   if (!batch)
     return;
-  g_clear_pointer (&batch->covers, free_clip_source);
-  g_clear_pointer (&batch->grid, free_clip_source);
-  nsr_rule_clear (&batch->rule);
-  g_array_unref (batch->workers);
+  g_ptr_array_unref (batch->workers);
   g_free (batch->model);
   g_free (batch);
 }

@@ -47,7 +47,8 @@ typedef struct NsrClipSource NsrClipSource;
 
 /* A source that takes all clips of a batch at once. */
 struct NsrClipSource {
-  /* The clips are checked, and there is at least one. It returns when the findings are known. */
+  /* The clips are checked, and there is at least one. They stay as they are until
+   * the last get(). */
   gboolean (*run) (NsrClipSource *source, const NsrClips *clips, gpointer stream, GError **error);
   /* Valid until the next call of either function. */
   NsrClipFindings (*get) (NsrClipSource *source, gsize clip);

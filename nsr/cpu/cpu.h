@@ -6,3 +6,4 @@
 
 NsrEngine *nsr_cpu_engine_new (const NsrShape *shape, guint device, guint64 batch, GError **error);
 NsrSpanFinder *nsr_cpu_span_finder_new (const NsrBatchSettings *settings, GError **error);
+NsrClipSource *nsr_cpu_clip_source_new (const NsrSettings *settings, GError **error);

@@ -2,7 +2,7 @@
 /* A stream on the CPU. */
 #include "nsr/cpu/cpu.h"
 
-#include "nsr/cpu/scan.h"
+#include "nsr/cpu/hits.h"
 #include "nsr/error.h"
 
 /* A pass is short enough that the blocks it takes a second look at are still in the cache. */
@@ -14,51 +14,9 @@ typedef struct {
   NsrFormat format;
   guint cell_shift;
   gsize pass;
-  guint64 last_hit;
+  NsrHitRuns runs;
   NsrScan scan;
 } CpuEngine;
-
-/* Follows hits from `first`, which is one, for as long as they are within reach of each other. It
- * jumps to the farthest each time, so most blocks in between are never looked at. All frames after
- * `first` and before `from` are known not to be hits. Returns where the search has got to. */
-static guint64
-follow_hits (CpuEngine *self, guint64 first, guint64 from, guint64 to, gdouble limit)
-{
-  NsrEngine *engine = &self->parent;
-  guint64 last = first;
-
-  while (from < to && from <= last + engine->reach) {
-    guint64 horizon = MIN (to, last + engine->reach + 1);
-    /* Bounds can vouch for the last frame of a block only. */
-    guint64 block_edge = horizon & ~(guint64) (self->scan.block - 1);
-    guint64 hit;
-
-    if (horizon < to && block_edge > from)
-      horizon = block_edge;
-    hit = nsr_scan_last_hit (&self->scan, from, horizon, limit);
-    if (hit != NSR_NO_HIT)
-      last = hit;
-    from = horizon;
-  }
-  if (last != self->last_hit)
-    engine->listener.on_hits (engine->listener.data, first, last);
-  self->last_hit = last;
-  return from;
-}
-
-static void
-report_hits (CpuEngine *self, guint64 from, guint64 to, gdouble limit)
-{
-  if (self->last_hit != NSR_NO_HIT)
-    from = follow_hits (self, self->last_hit, from, to, limit);
-  while (from < to) {
-    guint64 first = nsr_scan_first_hit (&self->scan, from, to, limit);
-
-    if (first == NSR_NO_HIT)
-      break;
-    from = follow_hits (self, first, first + 1, to, limit);
-  }
-}
 
 static void
 report_pass (CpuEngine *self, guint64 from, guint64 to)
@@ -78,12 +36,12 @@ report_pass (CpuEngine *self, guint64 from, guint64 to)
     if (limits[i] != engine->limit) {
       const guint64 change = (first_cell + i + 1) << self->cell_shift;
 
-      report_hits (self, from, change, engine->limit);
+      nsr_hit_runs_report (&self->runs, from, change, engine->limit);
       engine->limit = limits[i];
       from = change;
     }
   }
-  report_hits (self, from, to, engine->limit);
+  nsr_hit_runs_report (&self->runs, from, to, engine->limit);
 }
 
 static void
@@ -93,6 +51,7 @@ analyse (CpuEngine *self, const guint8 *data, gsize frames)
   const guint64 end = engine->analysed + frames;
 
   self->scan.samples.data = data;
+  self->runs.reach = engine->reach;
   while (engine->analysed < end) {
     const gsize pass = MIN (end - engine->analysed, self->pass);
 
@@ -140,7 +99,7 @@ cpu_reset (NsrEngine *engine)
 
   engine->analysed = 0;
   engine->peak = 0;
-  self->last_hit = NSR_NO_HIT;
+  self->runs.last_hit = NSR_NO_HIT;
   self->scan.samples.data_start = 0;
   nsr_scan_restart (&self->scan, 0);
 }
@@ -167,7 +126,7 @@ nsr_cpu_engine_new (const NsrShape *shape, guint device, guint64 batch, GError *
   self->format = shape->format;
   self->cell_shift = __builtin_ctz (shape->cell);
   self->pass = CLAMP (PASS_BYTES / cell_size, 1, MAX_PASS_CELLS) * shape->cell;
-  self->last_hit = NSR_NO_HIT;
+  self->runs = (NsrHitRuns){&self->scan, &self->parent.listener, 0, NSR_NO_HIT};
   if (nsr_scan_init (&self->scan, shape->format, shape->channels, shape->window, shape->cell,
                      self->pass, error)) {
     samples->ring_frames = (gsize) shape->window + self->scan.block;
