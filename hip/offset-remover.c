@@ -18,17 +18,21 @@ typedef struct {
 static gboolean
 judge_clip (const Judging *how, guint64 length, const guint8 *probes, gdouble *offsets)
 {
-  const gsize row = how->channels * sizeof *offsets;
+  NsrOffset present[NSR_MAX_CHANNELS];
   gboolean found = FALSE;
 
-  memset (offsets, 0, row);
+  memset (present, 0, how->channels * sizeof *present);
   if (MIN (length, how->opening) >> how->shift > 0)
-    found = nsr_offsets_follow (how->format, how->channels, probes, offsets);
-  for (guint64 i = 0; i < length >> how->shift; i++, probes += NSR_PROBES * how->frame_size) {
-    offsets = memcpy (offsets + how->channels, offsets, row);
-    found |= nsr_offsets_follow (how->format, how->channels, probes, offsets);
+    nsr_offsets_follow (how->format, how->channels, probes, present);
+  for (guint64 i = 0;; i++, probes += NSR_PROBES * how->frame_size) {
+    for (guint c = 0; c < how->channels; c++) {
+      found |= present[c].value != 0;
+      *offsets++ = present[c].value;
+    }
+    if (i == length >> how->shift)
+      return found;
+    nsr_offsets_follow (how->format, how->channels, probes, present);
   }
-  return found;
 }
 
 static gboolean

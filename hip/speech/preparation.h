@@ -2,7 +2,7 @@
 /* What the kernel that makes rows of clips needs beside its round. */
 #pragma once
 
-#include "hip/kernels/job.h"
+#include "hip/kernels/encoding.h"
 #include "hip/speech/round.h"
 #include "nsr/speech/conditioning.h"
 
