@@ -11,19 +11,22 @@
 #define DBFS(db) ((gint) nsr_grade (pow (10, (db) / 10.0)))
 
 #define LOWEST_THRESHOLD DBFS (-93) /* just above 16-bit dither */
-#define HIGHEST_THRESHOLD DBFS (-30)
+#define HIGHEST_THRESHOLD DBFS (-27)
 #define HIGHEST_BACKGROUND DBFS (-36)
 #define FAINT DBFS (-60)
 
 /* Room above the floor. A restless floor needs more than an even one. */
 #define ABOVE_FLOOR DB (3)
 #define ROOM_PER_UNREST 6
-#define ROOM_PER_UNREST_ALONE 2
+#define ROOM_PER_UNREST_OF_NOISE 2
+#define MOST_ROOM_OF_NOISE DB (5)
 #define MOST_ABOVE_DIPS DB (30)
+#define MOST_ABOVE_STEADY_DIPS DB (36)
 
 /* Room under the sound. */
 #define BELOW_SOUND DB (22)
 #define FAR_BELOW_SOUND DB (50)
+#define CLEAN_RANGE DB (34)
 #define CLEAR_OF_BACKGROUND DB (24)
 #define WEAK_SOUND DB (20)
 #define WEAK_SLOTS 8
@@ -34,14 +37,19 @@
 
 #define STRONG_SOUND DB (18)
 #define NEAR_SOUND DB (6)
-#define TAIL_DROP DB (10)
-#define TAIL_ABOVE_DIPS DB (20)
+#define TAIL_DROP DB (15)
 #define TAIL_SLOTS 2
 
+/* A steady background. */
 #define STEADY_UNREST DB (13)
-#define STEADY_GLIDE 0.4
-#define STEADY_PERCENT 70
+#define STEADY_SPREAD DB (1)
+#define STEADY_PEAKS DB (4)
 #define STEADY_SLOTS 3
+#define RECENT_SLOTS 4
+
+#define NOISE_GLIDE 0.4
+#define ONLY_NOISE_PERCENT 70
+#define STILL_ONLY_NOISE_PERCENT 50
 #define TONE_SLOTS 4
 
 /* What the remembered slots say about the background. */
@@ -51,9 +59,8 @@ typedef struct {
   gint dips;   /* the level between sounds, however short the gap */
   gint unrest; /* from `dips` to `top` */
 
-  /* If it is steady: the slots that hold nothing else, and whether one of the last few does. */
-  guint slots;
-  gboolean is_recent;
+  /* If it is steady: the slots that hold nothing else, and how many of the last few do. */
+  guint slots, recent;
 } Floor;
 
 /* The place in the rings of the slot `age` before the newest, or of the oldest if there is none. */
@@ -94,18 +101,18 @@ second_lowest_of (const gint16 *ring)
 static void
 count_background (const NsrJudge *judge, Floor *floor)
 {
-  const gint spread = DB (1) + floor->unrest / 4;
+  const gint spread = STEADY_SPREAD + floor->unrest / 4;
   const gint16 mean = (gint16) (floor->mean + spread);
-  const gint16 most = (gint16) (floor->top + spread + DB (2));
+  const gint16 most = (gint16) (floor->top + spread + STEADY_PEAKS);
   gint16 count = 0;
 
   for (guint i = 0; i < NSR_JUDGE_SLOTS; i++)
     count = (gint16) (count + ((judge->mean[i] < mean) & (judge->most[i] < most)));
   floor->slots = count;
-  for (guint age = 0; age < STEADY_SLOTS; age++) {
+  for (guint age = 0; age < RECENT_SLOTS; age++) {
     const guint slot = slot_at (judge, age);
 
-    floor->is_recent |= (judge->mean[slot] < mean) & (judge->most[slot] < most);
+    floor->recent += (judge->mean[slot] < mean) & (judge->most[slot] < most);
   }
 }
 
@@ -168,38 +175,58 @@ follow_swings (NsrJudge *judge, const Floor *floor)
     judge->swing_bottom = 0;
 }
 
+/* Whether there is hardly anything but steady noise, whose level jumps about where that of speech
+ * glides. It takes more to begin to think so than to go on. */
+static void
+follow_noise (NsrJudge *judge, const Floor *floor)
+{
+  const guint percent = judge->is_only_noise ? STILL_ONLY_NOISE_PERCENT : ONLY_NOISE_PERCENT;
+  const guint recent = judge->is_only_noise ? 1 : RECENT_SLOTS;
+
+  judge->is_only_noise = floor->recent >= recent && floor->slots * 100 >= judge->slots * percent &&
+                         judge->glide < NOISE_GLIDE;
+}
+
 /* The threshold that would clear the floor. */
 static gint
 wanted_threshold (const Floor *floor)
 {
   const gint threshold = floor->top + ABOVE_FLOOR + ROOM_PER_UNREST * floor->unrest;
+  const gint most = floor->slots >= STEADY_SLOTS ? MOST_ABOVE_STEADY_DIPS : MOST_ABOVE_DIPS;
 
-  return MIN (threshold, MIN (floor->dips + MOST_ABOVE_DIPS, HIGHEST_THRESHOLD));
+  return MIN (threshold, MIN (floor->dips + most, HIGHEST_THRESHOLD));
+}
+
+/* In a clean recording even weak words are well above the floor. In a noisy one they are not, so
+ * the threshold at most just clears a steady background. */
+static gint
+threshold_under_sound (const NsrJudge *judge, const Floor *floor)
+{
+  const gint cleanness = judge->sound - floor->dips - CLEAN_RANGE;
+  const gint threshold = judge->sound - BELOW_SOUND + MAX (cleanness, 0);
+  const gint clear = floor->top + ABOVE_FLOOR + floor->unrest / 3;
+
+  if (floor->slots < STEADY_SLOTS || judge->sound <= floor->mean + CLEAR_OF_BACKGROUND)
+    return threshold;
+  return cleanness < 0 ? clear : MAX (threshold, clear);
 }
 
 /* The highest threshold for which there is evidence that the floor is not itself the sound. */
 static gint
 allowed_threshold (const NsrJudge *judge, const Floor *floor)
 {
-  const gint above_floor = floor->top + ABOVE_FLOOR;
-  const gboolean is_steady = floor->slots >= STEADY_SLOTS;
   const gboolean is_tone =
       judge->flat_slots >= MIN (judge->slots, TONE_SLOTS) && judge->mean[judge->newest] > FAINT;
+  /* Where pauses are digital silence, the floor of the rest is only its weakest sound. */
+  const gboolean has_floor = judge->gated_slots == 0 || floor->slots >= STEADY_SLOTS;
+  const gint room = MIN (ROOM_PER_UNREST_OF_NOISE * floor->unrest, MOST_ROOM_OF_NOISE);
   gint threshold = MIN (judge->sound - FAR_BELOW_SOUND, FAINT);
 
   if (is_tone)
     return threshold;
-  /* Where pauses are digital silence, the floor of the rest is only its weakest sound. */
-  if (judge->swing_bottom > 0 && (is_steady || judge->gated_slots == 0)) {
-    threshold = judge->sound - BELOW_SOUND;
-    if (is_steady && judge->sound > floor->mean + CLEAR_OF_BACKGROUND)
-      threshold = MAX (threshold, above_floor + floor->unrest / 4);
-  }
-  /* Hardly anything but steady noise. Its level jumps about, where that of speech glides. */
-  if (floor->is_recent && floor->slots * 100 >= judge->slots * STEADY_PERCENT &&
-      judge->glide < STEADY_GLIDE)
-    threshold = MAX (threshold, above_floor + ROOM_PER_UNREST_ALONE * floor->unrest);
-  return threshold;
+  if (has_floor && judge->swing_bottom > 0)
+    threshold = threshold_under_sound (judge, floor);
+  return judge->is_only_noise ? MAX (threshold, floor->top + ABOVE_FLOOR + room) : threshold;
 }
 
 /* Words trail off, and weak ones follow strong ones. */
@@ -207,7 +234,6 @@ static gint
 lower_after_sound (NsrJudge *judge, const Floor *floor, gint threshold)
 {
   const gint most = judge->most[judge->newest];
-  gint lowered;
 
   if (most > threshold + STRONG_SOUND ||
       (most > threshold + NEAR_SOUND && most > judge->sound - NEAR_SOUND))
@@ -215,8 +241,7 @@ lower_after_sound (NsrJudge *judge, const Floor *floor, gint threshold)
   if (judge->tail_slots == 0)
     return threshold;
   judge->tail_slots--;
-  lowered = MIN (threshold - TAIL_DROP, floor->dips + TAIL_ABOVE_DIPS);
-  return MIN (threshold, MAX (lowered, floor->top + ABOVE_FLOOR));
+  return MIN (threshold, MAX (threshold - TAIL_DROP, floor->top + ABOVE_FLOOR));
 }
 
 guint
@@ -251,6 +276,7 @@ nsr_judge_add_slot (NsrJudge *judge, const NsrSlot *slot)
   floor = find_floor (judge);
   follow_sound (judge, &floor);
   follow_swings (judge, &floor);
+  follow_noise (judge, &floor);
   wanted = wanted_threshold (&floor);
   allowed = allowed_threshold (judge, &floor);
   threshold = lower_after_sound (judge, &floor, MIN (wanted, allowed));

@@ -27,7 +27,8 @@ typedef struct {
   guint32 new_lows;  /* a bit for each recent slot: whether it lowered `lowest_mean` */
   gint swing_bottom; /* where the level last swung down to; 0 once it is fading */
 
-  gdouble glide;     /* the mean of the last few slots' */
+  gdouble glide; /* the mean of the last few slots' */
+  gboolean is_only_noise;
   guint flat_slots;  /* in a row, up to now */
   guint gated_slots; /* left for which a stretch of digital silence is remembered */
   guint tail_slots;  /* left for which a sound may be trailing off */
