@@ -18,6 +18,26 @@ typedef struct {
   NsrScan scan;
 } CpuEngine;
 
+/* The first of `limits` from `at` on that differs from `limit`, or `count`. Changes are rare, and
+ * limits are positive, so their bits are compared, four at a time. */
+static gsize
+next_change (const gdouble *limits, gsize at, gsize count, gdouble limit)
+{
+  const guint64 bits = NSR_LOAD (guint64, &limit);
+
+  for (; at + 4 <= count; at += 4) {
+    guint64 differences = 0;
+
+    for (gsize i = 0; i < 4; i++)
+      differences |= NSR_LOAD (guint64, limits + at + i) ^ bits;
+    if (differences)
+      break;
+  }
+  while (at < count && limits[at] == limit)
+    at++;
+  return at;
+}
+
 static void
 report_pass (CpuEngine *self, guint64 from, guint64 to)
 {
@@ -32,14 +52,12 @@ report_pass (CpuEngine *self, guint64 from, guint64 to)
                     energies);
     engine->listener.on_cells (engine->listener.data, energies, cells, adaptive ? limits : NULL);
   }
-  for (gsize i = 0; adaptive && i < cells; i++) {
-    if (limits[i] != engine->limit) {
-      const guint64 change = (first_cell + i + 1) << self->cell_shift;
+  for (gsize i = 0; adaptive && (i = next_change (limits, i, cells, engine->limit)) < cells; i++) {
+    const guint64 change = (first_cell + i + 1) << self->cell_shift;
 
-      nsr_hit_runs_report (&self->runs, from, change, engine->limit);
-      engine->limit = limits[i];
-      from = change;
-    }
+    nsr_hit_runs_report (&self->runs, from, change, engine->limit);
+    engine->limit = limits[i];
+    from = change;
   }
   nsr_hit_runs_report (&self->runs, from, to, engine->limit);
 }
