@@ -142,7 +142,8 @@ stream_clip (Worker *worker, gsize index, guint64 offset, GError **error)
   nsr_clips_describe (clips, index, data, planes, &audio);
   /* The clip outlives the level's use of it, so the level need not copy what it replays. */
   if (settings->reference == NSR_REFERENCE_PEAK)
-    audio.owner = owner = g_bytes_new_static (NULL, 0);
+    owner = g_bytes_new_static (NULL, 0);
+  audio.owner = owner;
 
   nsr_front_reset (&worker->front, nsr_rule_bridge (&worker->rule));
   return nsr_filter_run (worker->front.filter, &audio, feed_sources, worker, error) &&

@@ -1,4 +1,11 @@
 package_dir = python.get_install_dir(pure: false, subdir: 'nsr')
+# Meson's choice under /usr/local is a folder that Debian's Python does not search.
+searched = run_command(python, '-c', 'import sysconfig; print(sysconfig.get_path("platlib"))',
+  check: true).stdout().strip()
+if (get_option('prefix') == '/usr/local' and searched.startswith('/usr/local/')
+    and get_option('python.platlibdir') == '' and not get_option('wheel'))
+  package_dir = searched / 'nsr'
+endif
 
 # python.extension_module() knows the stable ABI only from Meson 1.3 on. libnsr is linked in and
 # hidden, so that the module needs no other and clashes with none that GStreamer loads.
@@ -11,7 +18,7 @@ python_module = shared_module('_nsr', python_sources,
   install: true, install_dir: package_dir)
 
 package_files = ['__init__.py', '_libraries.py', '_nsr.pyi', 'py.typed']
-python.install_sources(package_files, pure: false, subdir: 'nsr')
+install_data(package_files, install_dir: package_dir)
 # With these copies, the build's python/ folder can be put on PYTHONPATH.
 foreach name : package_files
   configure_file(input: name, output: name, copy: true)

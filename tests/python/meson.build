@@ -6,6 +6,9 @@ python_test_env = gst_test_variables + {
   'PYTHONPATH': meson.project_build_root() / 'python',
   'PYTHONDONTWRITEBYTECODE': '1',
 }
+if have_speech
+  python_test_env += {'NSR_TEST_TONE_MODEL': tone_model.full_path()}
+endif
 if get_option('b_sanitize').contains('address')
   # Python is not instrumented, and does not free everything as it exits.
   python_test_env += {
@@ -26,6 +29,7 @@ foreach name, suites : {
   'guide_pydub': ['python-peers'],
   'manual': [],
   'pip': ['install', 'python-peers'],
+  'speech': [],
   'stand_in': ['hip'],
   'stream': [],
   'torch': ['python-peers'],
@@ -34,7 +38,7 @@ foreach name, suites : {
   test('python-' + name.replace('_', '-'), find_program('sh'),
     args: ['-c', run_python, python.full_path(), files('test_@0@.py'.format(name))],
     env: python_test_env + (on_stand_in ? stand_ins['wave64'] : {}),
-    depends: [python_module, nsr_plugin, on_stand_in ? stand_in_libraries : []],
+    depends: [python_module, nsr_plugin, tone_model, on_stand_in ? stand_in_libraries : []],
     suite: ['python', suites],
     is_parallel: name != 'gpu',
     timeout: 600)

@@ -2,6 +2,7 @@
 """Audio for the tests, and results that do not come from the module."""
 
 import importlib
+import os
 import re
 import shutil
 import subprocess
@@ -15,6 +16,8 @@ ROOT = Path(__file__).resolve().parents[2]
 PROMPTS = Path("/usr/share/asterisk/sounds/fr_CA_f_June")
 RATE = 16000
 SPEECH_RATE = 8000
+# A model that takes a tone of 1 kHz for speech. None if the build has no speech detector.
+TONE_MODEL = os.environ.get("NSR_TEST_TONE_MODEL")
 
 
 def skip_file(reason):
@@ -54,6 +57,13 @@ def bursts(seed, seconds=4.0):
     while sum(length for length, _ in parts) < seconds + 0.1:
         parts += [(rng.uniform(0.05, 1.2), -75), (rng.uniform(0.01, 0.6), rng.uniform(-30, -14))]
     return noise(*parts, seed=seed)[: round(seconds * RATE)]
+
+
+def noise_then_tone(rate=RATE):
+    """Five seconds: the second is loud noise, and the fourth is speech to TONE_MODEL."""
+    x = noise((1, -70), (1, -20), (3, -70), rate=rate)
+    x[3 * rate : 4 * rate] += 0.1 * np.sin(2 * np.pi * 1000 / rate * np.arange(rate))
+    return x
 
 
 def to_s16(x):

@@ -28,7 +28,7 @@ class Element(TestCase):
             (VOICE, {}, "window_time", 0.1),
             (VOICE, {"threshold": -40}, "window_time", 0.0),
             (VOICE, {}, "window_length", 1000),
-            (VOICE, {}, "min_silence", 2.0),
+            (VOICE, {}, "min_silence", 3.0),
             (VOICE, {}, "min_sound", 1.5),
             (VOICE, {}, "pad_before", 0.033),
             (VOICE, {}, "pad_after", 0.011),

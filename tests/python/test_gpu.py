@@ -6,7 +6,17 @@ import os
 import unittest
 from unittest import mock
 
-from support import RATE, TestCase, bursts, need_module, np, skip_file, to_s16
+from support import (
+    RATE,
+    TONE_MODEL,
+    TestCase,
+    bursts,
+    need_module,
+    noise_then_tone,
+    np,
+    skip_file,
+    to_s16,
+)
 
 import nsr
 
@@ -18,6 +28,7 @@ os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 BATCH = np.stack([np.stack([bursts(seed), bursts(seed + 9)]) for seed in range(4)])
 MONO = BATCH[:, 0].copy()
 LENGTHS = [64000, 0, 1, 30001]
+SETTINGS = {}, {"threshold": -40, "max_region": 0.4}, {"reference": "peak"}, {"highpass": 80}
 SPANS = nsr.spans(MONO, threshold=-20)
 A_WHILE = 400_000_000  # cycles of the GPU's clock
 
@@ -33,10 +44,16 @@ class Library:
                 spans = nsr.spans(on_gpu, lengths, threshold=-20)
                 self.assertEqual((type(spans), spans.device), (type(on_gpu), on_gpu.device))
                 self.assertEqual(spans.tolist(), nsr.spans(x, on_host, threshold=-20).tolist())
-                for settings in {}, {"threshold": -40, "max_region": 0.4}, {"reference": "peak"}:
+                for settings in SETTINGS:
                     found = nsr.regions(on_gpu, RATE, batch=True, lengths=lengths, **settings)
                     expected = nsr.regions(x, RATE, batch=True, lengths=on_host, **settings)
                     self.assertEqual([r.tolist() for r in found], [r.tolist() for r in expected])
+
+    @unittest.skipUnless(TONE_MODEL, "this build has no speech detector")
+    def test_speech(self):
+        x = noise_then_tone()
+        found = nsr.regions(self.upload(x), RATE, detector="speech", model=TONE_MODEL)
+        self.assert_pairs(found, nsr.regions(x, RATE, detector="speech", model=TONE_MODEL))
 
     def test_views(self):
         for index in np.s_[:, 0, 101:-7], np.s_[:, :, 101:-7], np.s_[::2, :, ::3]:
