@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* nsr-dead-air SECONDS [SOURCE]: says when a live source has been silent for that long, and when
- * its sound is back. SOURCE is written as for gst-launch; the default is the microphone. */
+/* nsr-dead-air SECONDS [SOURCE]: says when a live source has been silent for that long, or has
+ * sent nothing, and when its sound is back. The default SOURCE is the microphone. Write another as
+ * for gst-launch, up to its decoder:
+ *
+ *   nsr-dead-air 120 'souphttpsrc location=http://radio.example/live is-live=true timeout=0 !
+ *                     decodebin' */
 #include <gst/gst.h>
 
 static void
@@ -20,6 +24,8 @@ watch (GstBus *bus, GError **error)
         bus, GST_CLOCK_TIME_NONE, GST_MESSAGE_ELEMENT | GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
     if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
       gst_message_parse_error (message, error, NULL);
+    if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS)
+      g_print ("the feed has ended\n");
     if (GST_MESSAGE_TYPE (message) != GST_MESSAGE_ELEMENT)
       return;
 
@@ -43,10 +49,11 @@ main (int argc, char **argv)
     return 2;
   }
 
-  /* Without joining or padding, the first sound after an alarm starts a region. */
+  /* Without joining or padding, the first sound after an alarm starts a region. With async=false
+   * the pipeline plays, and the alarm runs, even if no buffer ever comes. */
   g_autofree gchar *description = g_strdup_printf (
       "%s ! audioconvert ! nsrdetect alarm-time=%.0f min-silence=0 pad-before=0 pad-after=0 "
-      "attach-meta=false ! fakesink",
+      "attach-meta=false ! fakesink async=false",
       argc > 2 ? argv[2] : "autoaudiosrc", seconds * GST_SECOND);
   g_autoptr (GError) error = NULL;
   g_autoptr (GstElement) pipeline = gst_parse_launch (description, &error);

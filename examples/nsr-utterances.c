@@ -3,11 +3,33 @@
  * 30 s long. It needs the plugin at run time, and links to nothing of it. */
 #include <gst/app/app.h>
 
+/* The mix to mono comes after detection, where it cannot hide a sound. The rate is changed before,
+ * since a resampler would move the edges that the meta marks. */
+#define PIPELINE                                                                                   \
+  "filesrc name=source ! decodebin ! audioconvert ! audioresample ! audio/x-raw,rate=16000 ! "     \
+  "nsrdetect action=drop max-region=30000000000 ! "                                                \
+  "audioconvert ! audio/x-raw,format=S16LE,channels=2 ! appsink name=sink sync=false"
+
 static void
-recognise (guint64 index, GstClockTime start, const GByteArray *samples)
+recognise (guint64 index, GstClockTime start, const gint16 *samples, gsize frames)
 {
-  g_print ("utterance %" G_GUINT64_FORMAT " at %.3f s: %zu frames\n", index,
-           (gdouble) start / GST_SECOND, samples->len / sizeof (gint16));
+  gint peak = 0;
+  for (gsize i = 0; i < frames; i++)
+    peak = MAX (peak, ABS (samples[i]));
+  g_print ("utterance %" G_GUINT64_FORMAT " at %.3f s: %zu frames, peak %d\n", index,
+           (gdouble) start / GST_SECOND, frames, peak);
+}
+
+/* In place. Channels in opposite phase would cancel, so one of them is turned over. */
+static void
+mix_to_mono (gint16 *samples, gsize frames)
+{
+  gint64 agreement = 0;
+  for (gsize i = 0; i < frames; i++)
+    agreement += (gint64) samples[2 * i] * samples[2 * i + 1];
+  const gint sign = agreement < 0 ? -1 : 1;
+  for (gsize i = 0; i < frames; i++)
+    samples[i] = (gint16) ((samples[2 * i] + sign * samples[2 * i + 1]) / 2);
 }
 
 static void
@@ -27,7 +49,9 @@ collect (GByteArray *samples, GstBuffer *buffer)
   gst_structure_get (gst_custom_meta_get_structure (meta), "index", G_TYPE_UINT64, &index, "start",
                      G_TYPE_UINT64, &start, "last", G_TYPE_BOOLEAN, &last, NULL);
   if (last) {
-    recognise (index, start, samples);
+    const gsize frames = samples->len / (2 * sizeof (gint16));
+    mix_to_mono ((gint16 *) samples->data, frames);
+    recognise (index, start, (gint16 *) samples->data, frames);
     g_byte_array_set_size (samples, 0);
   }
 }
@@ -51,12 +75,7 @@ main (int argc, char **argv)
   }
 
   g_autoptr (GError) error = NULL;
-  g_autoptr (GstElement) pipeline =
-      gst_parse_launch ("filesrc name=source ! decodebin ! audioconvert ! audioresample ! "
-                        "audio/x-raw,format=S16LE,channels=1,rate=16000 ! "
-                        "nsrdetect action=drop max-region=30000000000 ! "
-                        "appsink name=sink sync=false",
-                        &error);
+  g_autoptr (GstElement) pipeline = gst_parse_launch (PIPELINE, &error);
   if (!error) {
     g_autoptr (GByteArray) samples = g_byte_array_new ();
     g_autoptr (GstElement) source = gst_bin_get_by_name (GST_BIN (pipeline), "source");

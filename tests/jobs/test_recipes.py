@@ -1,108 +1,68 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Runs the commands of docs/recipes.md and README.md, with stand-ins for the sound card."""
+"""The commands of docs/recipes.md and README.md that work on files."""
 
-import array
+import math
+import os
 import re
-import shlex
+from array import array
+from itertools import accumulate, pairwise
 from pathlib import Path
 
-import gi
-from support import (
-    BURSTS,
-    DEFAULT_REGIONS,
-    FRAMES,
-    RATE,
-    ROOT,
-    FolderCase,
-    commands,
-    encode,
-    ffmpeg,
-    probe,
-    samples,
-    select,
-    write_wav,
+from pipelines import (
+    RECIPES,
+    Gst,
+    PipelineCase,
+    buffers_from,
+    contents,
+    counts,
+    cut,
+    frames,
+    noise,
+    padded,
+    pcm,
+    recording,
+    samples_of,
+    stereo,
+    time_of,
 )
+from support import RATE, ROOT, commands, ffmpeg, probe, write_wav
 
-gi.require_version("Gst", "1.0")
-from gi.repository import Gst  # noqa: E402
-
-Gst.init(None)
-
-SPEAKER = "fakesink"
-# 1.9 seconds in real time, with a tone of 100 ms that starts at 0 s and at 1 s.
-MICROPHONE = (
-    "audiotestsrc is-live=true wave=ticks freq=1000 sine-periods-per-tick=100 "
-    f"samplesperbuffer=160 num-buffers=190 ! audio/x-raw,format=S16LE,channels=1,rate={RATE}"
-)
-# Five minutes, as fast as they can be made.
-DEAD_FEED = "audiotestsrc wave=silence samplesperbuffer=44100 num-buffers=300"
-PATIENCE = 120 * Gst.SECOND
+SECONDS = 5
+SOUNDS = [(1, 1.501), (3.25, 4)]
+TALK = recording(SECONDS, SOUNDS, hiss=0)
+NOISY_TALK = recording(SECONDS, SOUNDS)
+REGIONS = padded(SOUNDS, SECONDS)
+FADE = frames(0.005)
 
 
-def read_recipes():
-    sections = (ROOT / "docs/recipes.md").read_text().split("\n## ")[1:]
-    return {section.partition("\n")[0]: commands(section, "gst-launch-1.0") for section in sections}
+def pieces(pattern):
+    return [samples_of(name) for name in sorted(Path().glob(pattern))]
 
 
-RECIPES = read_recipes()
+def regions_in(output):
+    lines = "".join(re.findall("nsr-region.*", output))
+    return list(zip(counts("start-frame", lines), counts("end-frame", lines), strict=True))
 
 
-def without_devices(command, source=MICROPHONE):
-    return command.replace("autoaudiosrc", source).replace("autoaudiosink", SPEAKER)
+def with_hum(audio, pitch, level):
+    turn = 2 * math.pi * pitch / RATE
+    hum = [round(level * math.sin(turn * frame)) for frame in range(RATE)]
+    return array("h", (sample + hum[frame % RATE] for frame, sample in enumerate(audio)))
 
 
-def pcm(path):
-    return ffmpeg("-i", path, "-f", "s16le", "-ar", str(RATE), "-")
-
-
-def time_of(frame):
-    return frame * Gst.SECOND // RATE
-
-
-def counts(field, text):
-    return [int(count) for count in re.findall(rf" {field}=\(guint64\)(\d+)", text)]
-
-
-def buffers_from(appsink):
-    while sample := appsink.emit("try-pull-sample", PATIENCE):
-        yield sample.get_buffer().copy()
-
-
-def contents(buffer):
-    return buffer.extract_dup(0, buffer.get_size())
-
-
-def with_hum():
-    """The test audio with a level of -66 dB in place of its zeros."""
-    return array.array("h", (sample or 16 for sample in array.array("h", samples()))).tobytes()
-
-
-class Recipes(FolderCase):
+class Recipes(PipelineCase):
     def setUp(self):
         super().setUp()
-        write_wav("talk.wav")
+        write_wav("talk.wav", TALK.tobytes())
 
-    def shell(self, command, source=MICROPHONE):
-        script = without_devices(command, source)
-        result = self.execute("bash", "-o", "pipefail", "-c", script, timeout=PATIENCE / Gst.SECOND)
-        self.assertEqual(result.err, "")
-        return result.out
-
-    def launch(self, command):
-        """The command's pipeline, in this process."""
-        words = shlex.split(without_devices(command).replace("$PWD", str(Path.cwd())))
-        pipeline = Gst.parse_launchv([word for word in words[1:] if not word.startswith("-")])
-        self.addCleanup(pipeline.set_state, Gst.State.NULL)
-        return pipeline
-
-    def wait_for_eos(self, pipeline):
-        ends = Gst.MessageType.EOS | Gst.MessageType.ERROR
-        message = pipeline.get_bus().timed_pop_filtered(PATIENCE, ends)
-        self.assertEqual(message.type, Gst.MessageType.EOS)
+    def assert_pieces(self, pattern, audio, regions):
+        found = pieces(pattern)
+        self.assertEqual([len(piece) for piece in found], [end - start for start, end in regions])
+        self.assert_same_audio(sum(found, array("h")), cut(audio, regions))
 
     def test_every_recipe_has_a_test(self):
-        for title in RECIPES:
-            self.assertTrue(hasattr(self, "test_" + re.sub(r"\W", "_", title.lower())), title)
+        tests = "".join(path.read_text() for path in Path(__file__).parent.glob("test_*.py"))
+        self.assertEqual([title for title in RECIPES if f'RECIPES["{title}"]' not in tests], [])
 
     def test_list_the_regions(self):
         (command,) = RECIPES["List the regions"]
@@ -110,44 +70,138 @@ class Recipes(FolderCase):
         files = {"wav": 0, "flac": 0, "mka": 0, "ogg": RATE // 20, "mp3": RATE // 6}
         for extension, tolerance in files.items():
             with self.subTest(extension):
-                name = encode(f"list.{extension}", *(["-c:a", "flac"] * (extension == "mka")))
+                name = f"list.{extension}"
+                ffmpeg("-i", "talk.wav", *(["-c:a", "flac"] * (extension == "mka")), name)
                 output = self.shell(command.replace("talk.wav", name))
                 for edge, field in enumerate(["start", "end"]):
                     found = counts(f"{field}-frame", output)
-                    for frame, region in zip(found, DEFAULT_REGIONS, strict=True):
+                    for frame, region in zip(found, REGIONS, strict=True):
                         self.assertAlmostEqual(frame, region[edge], delta=tolerance)
                     self.assertEqual(counts(field, output), [time_of(frame) for frame in found])
+
+    def test_cue_points(self):
+        output = self.shell(*RECIPES["Cue points"])
+        self.assertEqual(regions_in(output), padded([(1, 4)], SECONDS, 0, 0))
+
+    def test_a_stereo_call(self):
+        # They interrupt each other, and one is silent for longer than a queue can hold.
+        turns = {"left": [(0.5, 2), (11, 12)], "right": [(4, 5), (7, 8), (10, 11.5)]}
+        sides = {side: recording(13, sounds, hiss=0) for side, sounds in turns.items()}
+        write_wav("call.wav", stereo(*sides.values()).tobytes(), channels=2)
+        listing, splitting = RECIPES["A stereo call with one speaker a side"]
+        lines = self.shell(listing).splitlines()
+        self.shell(splitting)
+        for side, sounds in turns.items():
+            own = "".join(line for line in lines if line.startswith(f'"{side}"'))
+            self.assertEqual(regions_in(own), padded(sounds, 13))
+            self.assert_pieces(f"{side}-*.wav", sides[side], padded(sounds, 13))
 
     def test_shorten_pauses(self):
         for command in RECIPES["Shorten pauses"]:
             self.shell(command)
-        expected = select(samples(), DEFAULT_REGIONS)
+        length = len(cut(TALK, REGIONS))
         for name in ["short.wav", "short.flac"]:
-            self.assert_same_audio(pcm(name), expected)
-            self.assertEqual(probe(name)["duration_ts"], len(expected) // 2)
-        self.assertAlmostEqual(len(pcm("short.opus")), len(expected), delta=4)
-        self.assertAlmostEqual(
-            float(probe("short.opus")["duration"]), len(expected) / 2 / RATE, delta=0.01
-        )
+            self.assert_faded(samples_of(name), TALK, REGIONS, FADE)
+            self.assertEqual(probe(name)["duration_ts"], length)
+        self.assertAlmostEqual(len(samples_of("short.opus")), length, delta=2)
+        self.assertAlmostEqual(float(probe("short.opus")["duration"]), length / RATE, delta=0.01)
+
+    def test_hum_clicks_at_a_join_only_without_a_fade(self):
+        audio = with_hum(TALK, 47, 400)
+        write_wav("talk.wav", audio.tobytes())
+        command = RECIPES["Shorten pauses"][0].replace("nsrdetect", "nsrdetect threshold=-30")
+        command, steepest = command.replace("filesrc", "-m filesrc"), {}
+        for fade in [0, FADE]:
+            output = self.shell(command.replace("fade-time=5000000", f"fade-time={time_of(fade)}"))
+            short, regions = samples_of("short.wav"), regions_in(output)
+            self.assert_faded(short, audio, regions, fade)
+            join = regions[0][1] - regions[0][0]
+            near = range(join - 2 * FADE, join + 2 * FADE)
+            steepest[fade] = max(abs(short[frame] - short[frame - 1]) for frame in near)
+        # The hum's own steepest step is 8.
+        self.assertGreater(steepest[0], 100)
+        self.assertLess(steepest[FADE], 16)
+
+    def test_every_action_fades_only_where_it_cuts(self):
+        sounds = [(0, 1), (2, 2.5), (3.5, 4)]
+        audio, fade = recording(4, sounds), frames(0.02)
+        write_wav("talk.wav", audio.tobytes())
+        regions = [(frames(start), frames(end)) for start, end in sounds]
+        (command,) = RECIPES["Trim both ends"]
+        # max-region adds cuts at which nothing is removed.
+        settings = f"threshold=-50 window-length=1 pad-before=0 pad-after=0 max-region={3 * 10**8}"
+        for action in ["pass", "mute", "drop", "squash", "trim", "split"]:
+            with self.subTest(action):
+                faded = f"action={action} fade-time={time_of(fade)} {settings}"
+                self.shell(command.replace("action=trim", faded))
+                output = samples_of("trimmed.wav")
+                if action in ["pass", "trim"]:
+                    self.assert_same_audio(output, audio)
+                    continue
+                if action == "mute":
+                    self.assertFalse(any(cut(output, [(RATE, 2 * RATE)])))
+                    output = cut(output, regions)
+                self.assert_faded(output, audio, regions, fade)
+                for join in [frames(1), frames(1.5)]:
+                    self.assertLess(max(map(abs, output[join - 4 : join + 4])), 600)
 
     def test_trim_both_ends(self):
-        write_wav("talk.wav", with_hum())
+        write_wav("talk.wav", NOISY_TALK.tobytes())
         self.shell(*RECIPES["Trim both ends"])
-        span = (DEFAULT_REGIONS[0][0], DEFAULT_REGIONS[-1][1])
-        self.assert_same_audio(pcm("trimmed.wav"), select(with_hum(), [span]))
+        self.assert_pieces("trimmed.wav", NOISY_TALK, [(REGIONS[0][0], REGIONS[-1][1])])
+
+    def test_keep_only_speech(self):
+        (command,) = RECIPES["Keep only speech"]
+        model = os.environ.get("NSR_TONE_MODEL")
+        if not model:
+            self.skipTest("this build has no speech detector")
+        Path("nsrdetect").mkdir()
+        Path("nsrdetect/silero_vad.onnx").symlink_to(model)
+        # To that model, speech is a tone of 1 kHz.
+        voice, fan = with_hum(recording(2, []), 1000, 3000), noise(frames(3), 3000, seed=0)
+        write_wav("meeting.wav", (fan + voice + fan).tobytes())
+        self.shell(f"XDG_DATA_HOME=$PWD {command}")
+        kept = samples_of("speech.wav")
+        self.assertTrue(voice.tobytes() in kept.tobytes())
+        self.assertAlmostEqual(len(kept), frames(2.45), delta=frames(0.1))
+
+    def test_let_one_channel_decide(self):
+        game = recording(SECONDS, [(0, SECONDS)], seed=9)
+        write_wav("game.wav", stereo(TALK, game).tobytes(), channels=2)
+        self.shell(*RECIPES["Let one channel decide"])
+        expected = stereo(cut(TALK, REGIONS), cut(game, REGIONS))
+        self.assert_same_audio(samples_of("short.wav"), expected)
+
+    def test_mute_the_pauses_beside_video(self):
+        write_wav("talk.wav", NOISY_TALK.tobytes())
+        recipes = RECIPES["Mute the pauses beside video"]
+        for extension, command in zip(["mp4", "mkv"], recipes, strict=True):
+            with self.subTest(extension):
+                source, muted = f"talk.{extension}", f"muted.{extension}"
+                video = ["-f", "lavfi", "-i", f"testsrc=size=64x64:duration={SECONDS}"]
+                ffmpeg(*video, "-i", "talk.wav", "-c:v", "mpeg4", "-c:a", "libopus", source)
+                self.shell(command.replace("nsrdetect", "nsrdetect threshold=-50"))
+                pictures = [ffmpeg("-i", name, "-an", "-f", "md5", "-") for name in (source, muted)]
+                self.assertEqual(*pictures)
+                audio = samples_of(muted)
+                loud = [frame for frame, sample in enumerate(audio) if abs(sample) > 3000]
+                self.assertAlmostEqual(len(audio), len(TALK), delta=RATE // 15)
+                self.assertAlmostEqual(loud[0], frames(SOUNDS[0][0]), delta=RATE // 25)
+                self.assertAlmostEqual(loud[-1], frames(SOUNDS[-1][1]), delta=RATE // 25)
+                pause = audio[REGIONS[0][1] + RATE // 4 : REGIONS[1][0] - RATE // 4]
+                self.assertEqual(set(pause), {0})
 
     def test_one_file_per_utterance(self):
         for command in RECIPES["One file per utterance"]:
             self.shell(command)
-        for extension in ["wav", "flac"]:
-            names = sorted(Path().glob(f"utterance-*.{extension}"))
-            for name, region in zip(names, DEFAULT_REGIONS, strict=True):
-                self.assert_same_audio(pcm(name), select(samples(), [region]))
-                self.assertEqual(probe(name)["duration_ts"], region[1] - region[0])
+        for pattern in ["utterance-*.wav", "utterance-*.flac"]:
+            self.assert_pieces(pattern, TALK, REGIONS)
+            lengths = [probe(name)["duration_ts"] for name in sorted(Path().glob(pattern))]
+            self.assertEqual(lengths, [end - start for start, end in REGIONS])
 
     def test_silent_and_empty_input_give_valid_files(self):
         (trim,) = RECIPES["Trim both ends"]
-        for data in [b"", bytes(2 * FRAMES)]:
+        for data in [b"", bytes(2 * len(TALK))]:
             write_wav("talk.wav", data)
             for action in ["pass", "mute", "drop", "squash", "trim"]:
                 with self.subTest(action=action, size=len(data)):
@@ -158,77 +212,43 @@ class Recipes(FolderCase):
         self.shell(RECIPES["One file per utterance"][0])
         self.assertEqual(pcm("utterance-000.wav"), bytes(2))
 
-    def test_voice_activated_recording(self):
-        (command,) = RECIPES["Voice-activated recording"]
-        self.shell(command)
-        # Each tone has 20 ms of window and its padding on both sides, within the stream.
-        seconds = (0.1 + 0.02 + 0.25) + (0.2 + 0.02 + 0.1 + 0.02 + 0.25)
-        self.assertAlmostEqual(len(pcm("voice.wav")) / 2 / RATE, seconds, delta=0.015)
+    def test_pieces_of_5_to_30_seconds(self):
+        # Short phrases, a speech that is too long, and a word too far from the rest to be joined.
+        sounds = [(1, 2), (3, 4), (5, 7), (9, 10), (12, 15), (17, 57), (100, 101)]
+        audio = recording(102, sounds, hiss=0)
+        write_wav("talk.wav", audio.tobytes())
+        self.shell(*RECIPES["Pieces of 5 to 30 seconds"])
+        first, second, speech, word = padded([(1, 7), (9, 15), (17, 57), (100, 101)], 102)
+        middle = speech[0] + len(samples_of("piece-002.wav"))
+        halves = [(speech[0], middle), (middle, speech[1])]
+        self.assert_pieces("piece-*.wav", audio, [first, second, *halves, word])
+        for start, end in halves:
+            self.assertTrue(frames(5) <= end - start <= frames(30))
 
-    def test_live_audio_reaches_a_syncing_sink_within_the_latency(self):
-        (command,) = RECIPES["Voice-activated recording"]
-        pipeline = self.launch(
-            command.partition("wavenc")[0].replace("nsrdetect", "nsrdetect name=nsr")
-            + "fakesink name=sink sync=true"
-        )
-        # The source's own timestamps stand for the clock, which a busy machine cannot upset.
-        captured, waits = [], []
+    def test_split_a_book_and_lose_nothing(self):
+        audio = recording(24, [(1, 3), (4, 6), (9, 11), (17, 20)])
+        write_wav("book.wav", audio.tobytes())
+        self.shell(*RECIPES["Split a book and lose nothing"])
+        edges = [frames(seconds) for seconds in [0, 7.5, 14, 24]]
+        self.assert_pieces("part-*.flac", audio, list(pairwise(edges)))
 
-        def on_input(_pad, info):
-            captured.append(info.get_buffer().pts + info.get_buffer().duration)
-            return Gst.PadProbeReturn.OK
+    def test_split_a_record_side_into_tracks(self):
+        # The first track has a rest of 2 s. The groove has hiss, rumble at -36 dB, and crackle.
+        music = [(8, 28), (30, 70), (74, 136), (139, 200)]
+        audio = recording(210, music, hiss=40)
+        for click in [1, 71.5, 72.4, 137.5, 208]:
+            audio[frames(click) : frames(click) + 3] = array("h", [3000, -3000, 1500])
+        audio = with_hum(audio, 20, 700)
+        write_wav("side.wav", audio.tobytes())
+        self.shell(*RECIPES["Split a record side into tracks"])
+        tracks = pieces("track-*.flac")
+        start = audio.tobytes().index(tracks[0].tobytes()) // 2
+        edges = list(accumulate(map(len, tracks), initial=start))
+        self.assertEqual([round(2 * edge / RATE) / 2 for edge in edges], [3, 72, 137.5, 205])
+        self.assert_same_audio(sum(tracks, array("h")), audio[edges[0] : edges[-1]])
 
-        def on_output(_pad, info):
-            waits.append(captured[-1] - info.get_buffer().pts)
-            return Gst.PadProbeReturn.OK
-
-        for name, callback in [("nsr", on_input), ("sink", on_output)]:
-            pad = pipeline.get_by_name(name).get_static_pad("sink")
-            pad.add_probe(Gst.PadProbeType.BUFFER, callback)
-        pipeline.set_state(Gst.State.PLAYING)
-        self.wait_for_eos(pipeline)
-        query = Gst.Query.new_latency()
-        self.assertTrue(pipeline.query(query))
-        self.assertGreater(max(waits), 200 * Gst.MSECOND)
-        self.assertLessEqual(max(waits), query.parse_latency().min_latency)
-
-    def test_live_stream_that_starts_silent_reaches_playing(self):
-        for action in ["pass", "mute", "drop", "squash"]:
-            for sink in ["appsink", "wavenc ! fakesink"]:
-                with self.subTest(action=action, sink=sink):
-                    source = "audiotestsrc is-live=true wave=silence"
-                    pipeline = Gst.parse_launch(f"{source} ! nsrdetect action={action} ! {sink}")
-                    pipeline.set_state(Gst.State.PLAYING)
-                    state = pipeline.get_state(PATIENCE).state
-                    pipeline.set_state(Gst.State.NULL)
-                    self.assertEqual(state, Gst.State.PLAYING)
-
-    def test_dead_air_alarm(self):
-        output = self.shell(*RECIPES["Dead-air alarm"], source=DEAD_FEED)
-        self.assertEqual(re.findall(r"nsr-\w+", output), ["nsr-alarm"])
-        self.assertEqual(counts("start", output), [0])
-
-    def test_mute_the_pauses_beside_video(self):
-        write_wav("talk.wav", with_hum())
-        recipes = RECIPES["Mute the pauses beside video"]
-        for extension, command in zip(["mp4", "mkv"], recipes, strict=True):
-            with self.subTest(extension):
-                source, muted = f"talk.{extension}", f"muted.{extension}"
-                video = ["-f", "lavfi", "-i", f"testsrc=size=64x64:duration={FRAMES / RATE}"]
-                ffmpeg(*video, "-i", "talk.wav", "-c:v", "mpeg4", "-c:a", "libopus", source)
-                self.shell(command)
-                pictures = [ffmpeg("-i", name, "-an", "-f", "md5", "-") for name in (source, muted)]
-                self.assertEqual(*pictures)
-                audio = array.array("h", pcm(muted))
-                loud = [frame for frame, sample in enumerate(audio) if abs(sample) > 3000]
-                self.assertAlmostEqual(len(audio), FRAMES, delta=RATE // 15)
-                self.assertAlmostEqual(loud[0], BURSTS[0][0], delta=RATE // 25)
-                self.assertAlmostEqual(loud[-1], BURSTS[-1][1], delta=RATE // 25)
-                pause = audio[DEFAULT_REGIONS[0][1] + RATE // 4 : DEFAULT_REGIONS[1][0] - RATE // 4]
-                self.assertEqual(set(pause), {0})
-
-    def test_utterances_for_a_recogniser(self):
-        pipeline = self.launch(*RECIPES["Utterances for a recogniser"])
+    def utterances(self, command):
+        pipeline = self.launch(command)
         pipeline.set_state(Gst.State.PLAYING)
         utterances, gathered = [], b""
         for buffer in buffers_from(pipeline.get_by_name("utterances")):
@@ -238,10 +258,18 @@ class Recipes(FolderCase):
             if field("last"):
                 utterances.append((field("start"), gathered))
                 gathered = b""
-        self.assertTrue(
-            utterances
-            == [(time_of(region[0]), select(samples(), [region])) for region in DEFAULT_REGIONS]
-        )
+        return utterances
+
+    def test_utterances_for_a_recogniser(self):
+        (command,) = RECIPES["Utterances for a recogniser"]
+        expected = [(time_of(start), TALK[start:end].tobytes()) for start, end in REGIONS]
+        self.assertTrue(self.utterances(command) == expected)
+
+        ffmpeg("-i", "talk.wav", "-af", "pan=stereo|c0=c0|c1=-1*c0", "-ar", "44100", "anti.flac")
+        found = self.utterances(command.replace("talk.wav", "anti.flac"))
+        for (start, audio), region in zip(found, REGIONS, strict=True):
+            self.assertAlmostEqual(start, time_of(region[0]), delta=time_of(100))
+            self.assertAlmostEqual(len(audio) // 2, region[1] - region[0], delta=200)
 
     def test_meta_survives_conversion_and_resampling(self):
         (command,) = RECIPES["Utterances for a recogniser"]
@@ -253,43 +281,16 @@ class Recipes(FolderCase):
             for buffer in buffers_from(pipeline.get_by_name("utterances"))
             if (meta := buffer.get_custom_meta("GstNsrRegionMeta"))
         }
-        self.assertEqual(starts, {time_of(start) for start, _ in DEFAULT_REGIONS})
+        self.assertEqual(starts, {time_of(start) for start, _ in REGIONS})
 
-    def test_in_a_player(self):
-        (command,) = RECIPES["In a player"]
-        self.shell(command)
-        write_wav("talk.wav", with_hum())
-        for action in ["pass", "mute"]:
-            player = self.launch(command.replace("action=mute", f"action={action}"))
-            sink = Gst.parse_launch("appsink sync=false max-buffers=1")
-            player.set_property("audio-sink", sink)
-            player.set_state(Gst.State.PLAYING)
-            for target in [24000, 0, 40000, 12345]:
-                with self.subTest(action=action, target=target):
-                    self.assert_plays_from(player, sink, target, action)
-
-    def assert_plays_from(self, player, sink, target, action):
-        # The first seek to this target is interrupted while audio is held.
-        for _ in range(2):
-            self.assertEqual(player.get_state(PATIENCE).state, Gst.State.PLAYING)
-            flags = Gst.SeekFlags.FLUSH | Gst.SeekFlags.ACCURATE
-            self.assertTrue(player.seek_simple(Gst.Format.TIME, flags, time_of(target)))
-        played = list(buffers_from(sink))
-        expected = bytearray(with_hum())
-        if action == "mute":
-            edges = [0, *(edge for region in DEFAULT_REGIONS for edge in region), FRAMES]
-            for start, end in zip(edges[::2], edges[1::2], strict=True):
-                expected[2 * start : 2 * end] = bytes(2 * (end - start))
-        self.assertEqual(played[0].pts, time_of(target))
-        self.assert_same_audio(b"".join(map(contents, played)), expected[2 * target :])
-
-    def test_readme(self):
-        found = commands((ROOT / "README.md").read_text(), "gst-launch-1.0")
-        self.assertTrue(found)
-        for command in found:
-            with self.subTest(command):
-                for name in re.findall(r"filesrc location=(\S+)", command):
-                    encode(name)
-                self.shell(command)
-                for name in re.findall(r"filesink location=(\S+)", command):
-                    self.assertLess(0, len(pcm(name)))
+    def test_commands_of_the_other_pages(self):
+        for page in ["README.md", "docs/element.md"]:
+            found = commands((ROOT / page).read_text(), "gst-launch-1.0")
+            self.assertTrue(found)
+            for command in found:
+                with self.subTest(command):
+                    for name in set(re.findall(r"filesrc location=(\S+)", command)) - {"talk.wav"}:
+                        ffmpeg("-i", "talk.wav", name)
+                    self.shell(command)
+                    for name in re.findall(r"filesink location=(\S+)", command):
+                        self.assertLess(0, len(pcm(name)))
