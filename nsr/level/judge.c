@@ -10,9 +10,10 @@
 #define DB(db) ((gint) lround ((db) / GRADE_DB))
 #define DBFS(db) ((gint) nsr_grade (pow (10, (db) / 10.0)))
 
-#define LOWEST_THRESHOLD DBFS (-93) /* just above 16-bit dither */
+#define LOWEST_THRESHOLD DBFS (-92) /* just above 16-bit dither */
 #define HIGHEST_THRESHOLD DBFS (-27)
-#define HIGHEST_BACKGROUND DBFS (-36)
+#define HIGHEST_BACKGROUND DBFS (-32)
+#define HIGHEST_LONE_NOISE DBFS (-36)
 #define FAINT DBFS (-60)
 
 /* Room above the floor. A restless floor needs more than an even one. */
@@ -21,29 +22,33 @@
 #define ROOM_PER_UNREST_OF_NOISE 2
 #define MOST_ROOM_OF_NOISE DB (5)
 #define MOST_ABOVE_DIPS DB (30)
-#define MOST_ABOVE_STEADY_DIPS DB (36)
+#define MOST_ABOVE_STEADY_DIPS DB (34)
 
 /* Room under the sound. */
 #define BELOW_SOUND DB (22)
 #define FAR_BELOW_SOUND DB (50)
 #define CLEAN_RANGE DB (34)
-#define CLEAR_OF_BACKGROUND DB (24)
+#define CLEAR_OF_BACKGROUND DB (16)
+#define CLEAR_PERCENT 50
+#define AUDIBLE DB (4)
 #define WEAK_SOUND DB (20)
 #define WEAK_SLOTS 8
 
 #define SWING DB (12)
 #define NEW_LOW DB (0.5)
-#define FADING_LOWS 5
+#define FADING_LOWS 4
 
 #define STRONG_SOUND DB (18)
 #define NEAR_SOUND DB (6)
-#define TAIL_DROP DB (15)
+#define TAIL_DROP DB (20)
+#define TAIL_ABOVE_DIPS DB (14)
 #define TAIL_SLOTS 2
 
 /* A steady background. */
 #define STEADY_UNREST DB (13)
 #define STEADY_SPREAD DB (1)
 #define STEADY_PEAKS DB (4)
+#define EVEN_RANGE DB (6)
 #define STEADY_SLOTS 3
 #define RECENT_SLOTS 4
 
@@ -61,6 +66,7 @@ typedef struct {
 
   /* If it is steady: the slots that hold nothing else, and how many of the last few do. */
   guint slots, recent;
+  gboolean is_pause; /* those are enough, or even enough, to be a pause */
 } Floor;
 
 /* The place in the rings of the slot `age` before the newest, or of the oldest if there is none. */
@@ -129,6 +135,8 @@ find_floor (const NsrJudge *judge)
   floor.unrest = floor.top - floor.dips;
   if (floor.unrest < steady_unrest && floor.mean < HIGHEST_BACKGROUND)
     count_background (judge, &floor);
+  floor.is_pause = floor.slots >= STEADY_SLOTS ||
+                   (floor.slots > 0 && floor.top - lowest_of (judge->least) < EVEN_RANGE);
   return floor;
 }
 
@@ -156,12 +164,14 @@ follow_sound (NsrJudge *judge, const Floor *floor)
 }
 
 /* Speech swings down to its pauses at once. Music fades: it sinks under the bottom of its last
- * swing, or reaches one new low after another. The first lows of a stream say nothing. */
+ * swing, with no even background to come to rest on, or it reaches one new low after another. The
+ * first lows of a stream say nothing. */
 static void
 follow_swings (NsrJudge *judge, const Floor *floor)
 {
   const guint now = judge->newest, before = slot_at (judge, 1);
   const gint least = MIN (judge->least[now], judge->least[before]);
+  const gboolean is_even = floor->slots >= STEADY_SLOTS && floor->unrest < EVEN_RANGE;
   gboolean keeps_sinking;
 
   judge->new_lows = judge->new_lows << 1 | (floor->mean < judge->lowest_mean - NEW_LOW);
@@ -171,7 +181,7 @@ follow_swings (NsrJudge *judge, const Floor *floor)
 
   if (!keeps_sinking && MAX (judge->most[now], judge->most[before]) > least + SWING)
     judge->swing_bottom = least;
-  else if (keeps_sinking || judge->mean[now] < judge->swing_bottom)
+  else if (keeps_sinking || (judge->mean[now] < judge->swing_bottom && !is_even))
     judge->swing_bottom = 0;
 }
 
@@ -184,7 +194,7 @@ follow_noise (NsrJudge *judge, const Floor *floor)
   const guint recent = judge->is_only_noise ? 1 : RECENT_SLOTS;
 
   judge->is_only_noise = floor->recent >= recent && floor->slots * 100 >= judge->slots * percent &&
-                         judge->glide < NOISE_GLIDE;
+                         judge->glide < NOISE_GLIDE && floor->mean < HIGHEST_LONE_NOISE;
 }
 
 /* The threshold that would clear the floor. */
@@ -197,6 +207,21 @@ wanted_threshold (const Floor *floor)
   return MIN (threshold, MIN (floor->dips + most, HIGHEST_THRESHOLD));
 }
 
+/* Whether a good part of the slots with any sound stand clear of the background. */
+static gboolean
+sound_is_clear (const NsrJudge *judge, const Floor *floor)
+{
+  const gint16 audible = (gint16) (floor->mean + AUDIBLE);
+  const gint16 clear = (gint16) (floor->mean + CLEAR_OF_BACKGROUND);
+  gint16 n_audible = (gint16) (judge->slots - NSR_JUDGE_SLOTS), n_clear = n_audible;
+
+  for (guint i = 0; i < NSR_JUDGE_SLOTS; i++) {
+    n_audible = (gint16) (n_audible + (judge->mean[i] > audible));
+    n_clear = (gint16) (n_clear + (judge->mean[i] > clear));
+  }
+  return n_clear * 100 > n_audible * CLEAR_PERCENT;
+}
+
 /* In a clean recording even weak words are well above the floor. In a noisy one they are not, so
  * the threshold at most just clears a steady background. */
 static gint
@@ -206,7 +231,7 @@ threshold_under_sound (const NsrJudge *judge, const Floor *floor)
   const gint threshold = judge->sound - BELOW_SOUND + MAX (cleanness, 0);
   const gint clear = floor->top + ABOVE_FLOOR + floor->unrest / 3;
 
-  if (floor->slots < STEADY_SLOTS || judge->sound <= floor->mean + CLEAR_OF_BACKGROUND)
+  if (!floor->is_pause || !sound_is_clear (judge, floor))
     return threshold;
   return cleanness < 0 ? clear : MAX (threshold, clear);
 }
@@ -241,7 +266,8 @@ lower_after_sound (NsrJudge *judge, const Floor *floor, gint threshold)
   if (judge->tail_slots == 0)
     return threshold;
   judge->tail_slots--;
-  return MIN (threshold, MAX (threshold - TAIL_DROP, floor->top + ABOVE_FLOOR));
+  return MIN (threshold, MAX (threshold - TAIL_DROP,
+                              MIN (floor->top + ABOVE_FLOOR, floor->dips + TAIL_ABOVE_DIPS)));
 }
 
 guint

@@ -12,6 +12,7 @@
 #define LEAD_IN_SHARE 0.2
 
 #define DIGITAL_SILENCE 1e-12
+#define ROUNDING_NOISE 2e-10
 /* Hum beats against the steps, and so glides, but over less than this ratio. */
 #define GLIDE_RANGE 3
 
@@ -31,11 +32,12 @@ nsr_tracker_start (NsrTracker *tracker, guint rate, guint cell, guint window, gb
   tracker->level = nsr_grade_level (nsr_judge_start (&tracker->judge));
 }
 
-/* Levels above full scale are all alike to the threshold. */
+/* Levels above full scale are all alike to the threshold. So are those of 16-bit rounding and
+ * under, which come and go with single samples and would make a floor look deep and restless. */
 static gint16
 grade_of (gdouble level)
 {
-  return (gint16) nsr_grade (MIN (level, 1));
+  return (gint16) nsr_grade (CLAMP (level, ROUNDING_NOISE, 1));
 }
 
 static void
@@ -191,7 +193,7 @@ nsr_tracker_add_silent_cells (NsrTracker *tracker, guint64 count)
   part->has_silence = part->cells > 0;
 }
 
-/* The cells at the start that are much quieter than the rest of the opening. */
+/* The cells at the start that are much quieter than those just after its lead-in would end. */
 static gsize
 lead_in (const gdouble *energies, gsize count)
 {
@@ -199,9 +201,9 @@ lead_in (const gdouble *energies, gsize count)
   gdouble rest = 0;
   gsize cells = 0;
 
-  for (gsize i = most; i < count; i++)
+  for (gsize i = most; i < most + most / 2; i++)
     rest += energies[i];
-  while (cells < most && energies[cells] * (gdouble) (count - most) < rest / 2)
+  while (cells < most && energies[cells] * (gdouble) most < rest)
     cells++;
   return cells;
 }
