@@ -4,7 +4,8 @@
  *   cc nsr-check.c $(pkg-config --cflags --libs gstreamer-check-1.0) */
 #include <gst/check/check.h>
 
-#define PIPELINE "audioconvert ! nsrdetect action=drop window-length=1 pad-before=0 pad-after=0"
+#define PIPELINE                                                                                   \
+  "audioconvert ! nsrdetect action=drop threshold=-60 window-length=1 pad-before=0 pad-after=0"
 #define CAPS "audio/x-raw,format=S16LE,layout=interleaved,channels=1,rate=16000"
 #define BYTES_PER_SECOND (16000 * sizeof (gint16))
 
