@@ -175,6 +175,8 @@ class Sharing(TestCase):
             for call in calls * rounds:
                 with contextlib.suppress(ValueError):
                     call()
+            # Python keeps the names of attributes that were looked up.
+            (sys._clear_internal_caches if sys.version_info >= (3, 13) else sys._clear_type_cache)()
             return sys.getrefcount(x), sys.getrefcount(lengths), sys.getallocatedblocks()
 
         before = counts_after(100)
