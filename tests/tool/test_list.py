@@ -200,6 +200,11 @@ class Reports(ToolCase):
             shown += os.read(screen, 1000)
         self.assertRegex(shown, rb"[ong]\.wav, file 2 of 2.* \(\d+%\), \d:\d\d:\d\d left")
 
+    def test_missing_speech_model_is_told_once(self):
+        env = os.environ | dict.fromkeys(["XDG_DATA_HOME", "XDG_DATA_DIRS"], str(Path.cwd()))
+        errors = self.nsr("list", "--detector=speech", "in.wav", "in.wav", status=1, env=env).err
+        self.assertRegex(errors, r"\Agst-nsr: [^\n?]*speech[^\n?]*\n(?:[^\n]*curl [^\n]*\n)?\Z")
+
     def test_full_standard_output_is_an_error(self):
         with Path("/dev/full").open("wb") as full:
             self.assert_fails("standard output: No space", "list", "in.wav", stdout=full)

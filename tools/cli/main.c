@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* gst-nsr: lists, removes or draws the silence of files, with the nsrdetect element. */
 #include <locale.h>
+#include <nsr/nsr.h>
 
 #include "console.h"
 #include "corpus/manifest.h"
@@ -19,6 +20,29 @@ complain (const GError *error, gint status)
   g_autofree gchar *message = printable (error->message);
   fprintf (stderr, "gst-nsr: %s%s\n", message, status == EXIT_USAGE ? " (see gst-nsr --help)" : "");
   return status;
+}
+
+/* A missing model is told once, and not for every input. While `*holder` lives, the weights stay
+ * loaded for the jobs to share. */
+static gboolean
+load_speech_model (const GstStructure *properties, NsrDetector **holder)
+{
+  const GValue *detector = gst_structure_get_value (properties, "detector");
+  if (!detector || g_value_get_enum (detector) != NSR_DETECTOR_SPEECH)
+    return TRUE;
+  NsrSettings settings;
+  nsr_settings_init (&settings, NSR_FORMAT_F32, 1, 16000);
+  settings.detector = NSR_DETECTOR_SPEECH;
+  settings.model = gst_structure_get_string (properties, "model");
+  g_autoptr (GError) error = NULL;
+  *holder = nsr_detector_new (&settings, &error);
+  /* Its second line is a command to paste. */
+  g_auto (GStrv) lines = error ? g_strsplit (error->message, "\n", 2) : NULL;
+  for (gchar **line = lines; line && *line; line++) {
+    g_autofree gchar *text = printable (*line);
+    fprintf (stderr, "%s%s\n", line == lines ? "gst-nsr: " : "", text);
+  }
+  return *holder != NULL;
 }
 
 static gboolean
@@ -77,6 +101,9 @@ run (gint argc, gchar **argv)
     return complain (error, EXIT_USAGE);
   if (options.output)
     output_sets_init ();
+  g_autoptr (NsrDetector) model_holder = NULL;
+  if (!load_speech_model (options.settings, &model_holder))
+    return EXIT_FAILURE;
   g_autoptr (GPtrArray) jobs = plan_jobs (&options, &error);
   if (!jobs || !cut_list_check (jobs, &error))
     return complain (error, EXIT_USAGE);

@@ -49,13 +49,13 @@ static gchar *
 format_default (GParamSpec *spec)
 {
   const GValue *value = g_param_spec_get_default_value (spec);
-  if (G_IS_PARAM_SPEC_BOOLEAN (spec) || G_IS_PARAM_SPEC_STRING (spec))
+  if (G_IS_PARAM_SPEC_STRING (spec))
     return NULL;
   if (G_IS_PARAM_SPEC_ENUM (spec))
     return gst_value_serialize (value);
   /* Its default counts only once the automatic threshold is turned off. */
   if (g_str_equal (spec->name, "threshold"))
-    return g_strdup ("automatic");
+    return NULL;
 
   g_auto (GValue) number = G_VALUE_INIT;
   g_value_transform (value, g_value_init (&number, G_TYPE_DOUBLE));
@@ -150,6 +150,16 @@ intern (gchar *text)
   return interned;
 }
 
+static const gchar *
+name_value (GParamSpec *spec)
+{
+  if (G_IS_PARAM_SPEC_ENUM (spec))
+    return intern (join_choices (spec));
+  if (G_IS_PARAM_SPEC_STRING (spec))
+    return "FILE";
+  return is_time (spec) ? "TIME" : unit_of (spec) ? unit_of (spec) : "N";
+}
+
 static void
 add_option (GOptionGroup *group, GParamSpec *spec)
 {
@@ -158,19 +168,15 @@ add_option (GOptionGroup *group, GParamSpec *spec)
                               .arg = G_OPTION_ARG_CALLBACK,
                               .arg_data = take_option,
                               .description = blurb}};
-  g_autofree gchar *preset = format_default (spec);
-  if (preset) {
-    const gint length = strlen (blurb) - (is_time (spec) ? strlen (TIME_MARK) : 0);
-    entries[0].description = intern (g_strdup_printf ("%.*s [%s]", length, blurb, preset));
-    entries[0].arg_description = G_IS_PARAM_SPEC_ENUM (spec) ? intern (join_choices (spec))
-                                 : is_time (spec)            ? "TIME"
-                                 : unit_of (spec)            ? unit_of (spec)
-                                                             : "N";
-  } else if (G_IS_PARAM_SPEC_STRING (spec)) {
-    entries[0].flags = G_OPTION_FLAG_FILENAME;
-    entries[0].arg_description = "FILE";
-  } else {
+  if (G_IS_PARAM_SPEC_BOOLEAN (spec)) {
     entries[0].flags = G_OPTION_FLAG_NO_ARG;
+  } else {
+    const gint length = strlen (blurb) - (is_time (spec) ? strlen (TIME_MARK) : 0);
+    g_autofree gchar *preset = format_default (spec);
+    if (preset)
+      entries[0].description = intern (g_strdup_printf ("%.*s [%s]", length, blurb, preset));
+    entries[0].flags = G_IS_PARAM_SPEC_STRING (spec) ? G_OPTION_FLAG_FILENAME : 0;
+    entries[0].arg_description = name_value (spec);
   }
   g_option_group_add_entries (group, entries);
 }
