@@ -3,6 +3,7 @@
  * the GPU's scratch memory is bounded. Only the probabilities come back. */
 #include "hip/speech/clip-source.h"
 
+#include "hip/scratch.h"
 #include "hip/speech/preparation.h"
 #include "hip/speech/runner.h"
 #include "nsr/clips.h"
@@ -11,7 +12,6 @@
 #define CLIPS_PER_PROCESSOR 2
 #define ROWS_PER_PROCESSOR 2048
 #define MAX_UPLOAD (256U << 20)
-#define ALIGNMENT 256
 
 typedef struct {
   NsrClipSource source;
@@ -27,17 +27,14 @@ typedef struct {
   GArray *covers;
 } ClipSource;
 
-/* Clips that are analysed together, and where their parts of the GPU's area start. */
+/* Clips that are analysed together, and where their parts of the GPU's buffer start. */
 typedef struct {
   NsrClips clips;
   guint64 chunks; /* of the longest */
   guint capacity;
   gsize upload_size;
   gsize rows, counts, places, lstms, states, polarities, audio, size;
-} Group;
-
-#define LIST_ENCODING(format, size, bits, number) [NSR_FORMAT_##format] = {size, bits, number},
-static const NsrEncoding encodings[] = {NSR_ENCODINGS (LIST_ENCODING)};
+} SpeechGroup;
 
 static guint64
 count_chunks (guint64 frames)
@@ -49,15 +46,6 @@ static guint
 count_mixed (const ClipSource *self)
 {
   return self->channel == NSR_LOUDEST_CHANNEL ? self->channels : 1;
-}
-
-static gsize
-place (Group *group, gsize size)
-{
-  const gsize start = group->size;
-
-  group->size += (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-  return start;
 }
 
 /* Whether a group of `count` clips takes one more, of `chunks` chunks at most. A group fills the
@@ -74,12 +62,13 @@ has_room (const ClipSource *self, gsize count, guint64 chunks)
 }
 
 /* The clips from `first` on, of which there is at least one, start `offset` frames in. */
-static Group
+static SpeechGroup
 plan_group (const ClipSource *self, const NsrClips *clips, gsize first, guint64 offset)
 {
-  const gsize sample_size = encodings[self->format].size, frame_size = sample_size * self->channels;
+  const gsize sample_size = nsr_format_size (self->format),
+              frame_size = sample_size * self->channels;
   const gboolean on_host = clips->memory == NSR_MEMORY_HOST;
-  Group group = {.clips = *clips, .chunks = 1};
+  SpeechGroup group = {.clips = *clips, .chunks = 1};
   guint64 steps = 0, budget, rounds;
   gsize count = 0;
 
@@ -103,21 +92,22 @@ plan_group (const ClipSource *self, const NsrClips *clips, gsize first, guint64 
                 NSR_TILE_ROWS);
   rounds = (group.chunks + budget - 1) / budget;
   group.capacity = NSR_WHOLE_TILES ((group.chunks + rounds - 1) / rounds);
-  group.rows = place (&group, count * group.capacity * NSR_ROW * sizeof (gfloat));
-  group.counts = place (&group, count * sizeof (guint));
-  group.places = place (&group, count * group.capacity * sizeof (guint64));
-  group.lstms = place (&group, count * sizeof (NsrLstm));
-  group.states = place (&group, count * sizeof (NsrClipState));
-  group.polarities = place (&group, count * count_mixed (self) * sizeof (NsrPolarity));
-  group.audio = place (&group, group.upload_size);
+  group.rows = nsr_reserve (&group.size, count * group.capacity * NSR_ROW * sizeof (gfloat));
+  group.counts = nsr_reserve (&group.size, count * sizeof (guint));
+  group.places = nsr_reserve (&group.size, count * group.capacity * sizeof (guint64));
+  group.lstms = nsr_reserve (&group.size, count * sizeof (NsrLstm));
+  group.states = nsr_reserve (&group.size, count * sizeof (NsrClipState));
+  group.polarities = nsr_reserve (&group.size, count * count_mixed (self) * sizeof (NsrPolarity));
+  group.audio = nsr_reserve (&group.size, group.upload_size);
   return group;
 }
 
 /* Says where the GPU finds each clip. */
 static void
-locate_clips (const ClipSource *self, const Group *group, const guint8 *data, NsrSpeechClip *clips)
+locate_clips (const ClipSource *self, const SpeechGroup *group, const guint8 *data,
+              NsrSpeechClip *clips)
 {
-  const gsize sample_size = encodings[self->format].size;
+  const gsize sample_size = nsr_format_size (self->format);
 
   for (gsize i = 0; i < group->clips.count; i++) {
     const guint64 step = nsr_clips_step (&group->clips, i);
@@ -129,13 +119,13 @@ locate_clips (const ClipSource *self, const Group *group, const guint8 *data, Ns
 }
 
 static gboolean
-queue_group (ClipSource *self, const Group *group, NsrSpeechClip *clips, gpointer stream,
+queue_group (ClipSource *self, const SpeechGroup *group, NsrSpeechClip *clips, gpointer stream,
              GError **error)
 {
   const NsrRunner *runner = &self->runner;
-  const NsrEncoding encoding = encodings[self->format];
+  const NsrEncoding encoding = nsr_encoding_of (self->format);
   const guint count = group->clips.count;
-  guint8 *area = runner->device.memory;
+  guint8 *area = runner->device.data;
   NsrPreparation job = {
       .round = {.weights = runner->weights,
                 .capacity = group->capacity,
@@ -168,14 +158,14 @@ queue_group (ClipSource *self, const Group *group, NsrSpeechClip *clips, gpointe
 static gboolean
 run_groups (ClipSource *self, const NsrClips *clips, gpointer stream, GError **error)
 {
-  g_autoptr (GArray) groups = g_array_new (FALSE, FALSE, sizeof (Group));
+  g_autoptr (GArray) groups = g_array_new (FALSE, FALSE, sizeof (SpeechGroup));
   const gsize clips_size = clips->count * sizeof *self->clips;
   guint64 offset = 0, chunks = 0;
   gsize device_size = 0;
   gboolean ok = TRUE;
 
   for (gsize i = 0; i < clips->count;) {
-    const Group group = plan_group (self, clips, i, offset);
+    const SpeechGroup group = plan_group (self, clips, i, offset);
 
     for (const gsize end = i + group.clips.count; i < end; i++) {
       offset += nsr_clips_step (clips, i);
@@ -187,8 +177,8 @@ run_groups (ClipSource *self, const NsrClips *clips, gpointer stream, GError **e
   if (!nsr_runner_reserve (&self->runner, device_size, clips_size + chunks * sizeof (gfloat),
                            error))
     return FALSE;
-  self->clips = (gpointer) self->runner.pinned.memory;
-  self->probabilities = (gpointer) (self->runner.pinned.memory + clips_size);
+  self->clips = (gpointer) self->runner.pinned.data;
+  self->probabilities = (gpointer) (self->runner.pinned.data + clips_size);
   for (gsize i = 0, first_place = 0; i < clips->count; i++) {
     self->clips[i] =
         (NsrSpeechClip){.frames = nsr_clips_length (clips, i), .first_place = first_place};
@@ -198,7 +188,7 @@ run_groups (ClipSource *self, const NsrClips *clips, gpointer stream, GError **e
     return TRUE;
 
   for (gsize i = 0, first = 0; ok && i < groups->len; i++) {
-    const Group *group = &g_array_index (groups, Group, i);
+    const SpeechGroup *group = &g_array_index (groups, SpeechGroup, i);
 
     ok = queue_group (self, group, self->clips + first, stream, error);
     first += group->clips.count;
@@ -213,8 +203,7 @@ source_run (NsrClipSource *source, const NsrClips *clips, gpointer stream, GErro
   NsrVisit visit;
   const gboolean ok = nsr_gpu_enter (self->runner.gpu, &visit, error) &&
                       (clips->memory == NSR_MEMORY_HOST || !clips->data ||
-                       NSR_CALL (self->runner.gpu->runtime, error, pointer_attribute, &(gint){0},
-                                 NSR_POINTER_DEVICE, clips->data)) &&
+                       nsr_gpu_check_memory (self->runner.gpu, clips->data, "clips", error)) &&
                       run_groups (self, clips, stream, error);
 
   return nsr_gpu_leave (&visit, ok, error);

@@ -9,10 +9,6 @@ namespace speech
 
 /* The most is taken by the four slices of the last convolution. */
 constexpr unsigned SHARED_FLOATS = 4 * NSR_UNITS * (NSR_TILE_ROWS + 4);
-#ifndef UNROLL
-#define UNROLL 2
-#endif
-constexpr int UNROLL_INPUTS = UNROLL;
 
 /* A thread sums four outputs of ROWS rows: fewer would leave it waiting for its loads. A small
  * layer then has threads to spare, so its inputs are dealt out among slices of the block. */
@@ -46,7 +42,7 @@ struct Product {
     const unsigned first_input = slice * (INPUTS / SLICES);
     weights += NSR_WEIGHT_INDEX (layer, first_output, first_input, 0);
     shared += first_input * channel_stride (STEPS) + first_row * STEPS;
-#pragma unroll UNROLL_INPUTS
+#pragma unroll 4
     for (unsigned input = 0; input < INPUTS / SLICES; input++)
       add_input (weights + input * TAPS * NSR_PANEL, shared + input * channel_stride (STEPS));
   }

@@ -55,14 +55,14 @@ set_up (GpuNetwork *self, guint capacity, GError **error)
 
   if (!nsr_gpu_leave (&visit, ok, error))
     return FALSE;
-  probabilities = (gpointer) (runner->pinned.memory + rows_size);
+  probabilities = (gpointer) (runner->pinned.data + rows_size);
   self->round = (NsrRound){
       .weights = runner->weights,
       .capacity = capacity,
       .opening = TRUE,
-      .rows = (gpointer) runner->device.memory,
+      .rows = (gpointer) runner->device.data,
       .counts = (gpointer) (probabilities + capacity),
-      .lstms = (gpointer) (runner->device.memory + rows_size),
+      .lstms = (gpointer) (runner->device.data + rows_size),
       .probabilities = probabilities,
   };
   self->network = (NsrNetwork){
@@ -70,7 +70,7 @@ set_up (GpuNetwork *self, guint capacity, GError **error)
       .reset = network_reset,
       .free = network_free,
       .capacity = capacity,
-      .rows = (gpointer) runner->pinned.memory,
+      .rows = (gpointer) runner->pinned.data,
       .probabilities = probabilities,
   };
   return TRUE;

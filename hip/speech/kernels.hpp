@@ -4,15 +4,9 @@
 
 #include "hip/kernels/platform.hpp"
 
-#define NSR_SPEECH_INLINE DEVICE
-
 #include "hip/speech/encode.hpp"
 #include "hip/speech/prepare.hpp"
 #include "hip/speech/recur.hpp"
-
-#ifndef BLOCKS
-#define BLOCKS 3
-#endif
 
 /* A block for each clip. */
 KERNEL_OF (NSR_PREPARE_THREADS, 2)
@@ -22,7 +16,7 @@ nsr_speech_prepare (const NsrPreparation job)
 }
 
 /* A column of blocks for each tile, and a row for each clip. */
-KERNEL_OF (NSR_ENCODE_THREADS, BLOCKS)
+KERNEL_OF (NSR_ENCODE_THREADS, 3)
 nsr_speech_encode (const NsrRound round)
 {
   speech::encode (round);

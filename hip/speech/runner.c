@@ -32,8 +32,8 @@ nsr_runner_close (NsrRunner *runner)
   nsr_gpu_enter (runner->gpu, &visit, NULL);
   NSR_RELEASE (runner->gpu->runtime, stream_free, &runner->stream);
   NSR_RELEASE (runner->gpu->runtime, device_free, &runner->weights);
-  NSR_RELEASE (runner->gpu->runtime, device_free, &runner->device.memory);
-  NSR_RELEASE (runner->gpu->runtime, pinned_free, &runner->pinned.memory);
+  nsr_gpu_buffer_clear (&runner->device, runner->gpu);
+  nsr_gpu_buffer_clear (&runner->pinned, runner->gpu);
   nsr_gpu_leave (&visit, FALSE, NULL);
   nsr_gpu_close (runner->gpu);
 }
@@ -41,26 +41,8 @@ nsr_runner_close (NsrRunner *runner)
 gboolean
 nsr_runner_reserve (NsrRunner *runner, gsize device_size, gsize pinned_size, GError **error)
 {
-  const NsrRuntime *runtime = runner->gpu->runtime;
-  NsrArea *device = &runner->device, *pinned = &runner->pinned;
-
-  if (device_size > device->size) {
-    device->size = 0;
-    if ((device->memory &&
-         !NSR_CALL (runtime, error, device_free, g_steal_pointer (&device->memory))) ||
-        !NSR_CALL (runtime, error, device_alloc, (gpointer *) &device->memory, device_size))
-      return FALSE;
-    device->size = device_size;
-  }
-  if (pinned_size > pinned->size) {
-    pinned->size = 0;
-    if ((pinned->memory &&
-         !NSR_CALL (runtime, error, pinned_free, g_steal_pointer (&pinned->memory))) ||
-        !nsr_gpu_pin (runner->gpu, (gpointer *) &pinned->memory, pinned_size, error))
-      return FALSE;
-    pinned->size = pinned_size;
-  }
-  return TRUE;
+  return nsr_gpu_buffer_grow (&runner->device, runner->gpu, NSR_MEMORY_GPU, device_size, error) &&
+         nsr_gpu_buffer_grow (&runner->pinned, runner->gpu, NSR_MEMORY_HOST, pinned_size, error);
 }
 
 gboolean

@@ -6,14 +6,9 @@
 #include "nsr/speech/model.h"
 
 typedef struct {
-  guint8 *memory;
-  gsize size;
-} NsrArea;
-
-typedef struct {
   NsrGpu *gpu;
   NsrWeights *weights;
-  NsrArea device, pinned;
+  NsrGpuBuffer device, pinned;
   gpointer stream; /* its own */
 } NsrRunner;
 
@@ -24,7 +19,8 @@ void nsr_runner_close (NsrRunner *runner);
 
 /* The rest is for during a visit. */
 
-/* Makes the areas at least this large, with no work under way. One that grows loses its contents.
+/* Makes both buffers at least this large, with no work under way. One that grows loses its
+ * contents.
  */
 gboolean nsr_runner_reserve (NsrRunner *runner, gsize device_size, gsize pinned_size,
                              GError **error);

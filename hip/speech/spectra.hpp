@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The spectra of a tile of rows. Sixteen threads share a row, and take two real spectra at a time
- * as one complex one. Sample 16 a + b adds to bin c + 16 d: a thread first transforms over a for
- * its b, and then over b for its c. */
+/* The spectra of a tile of rows, as nsr/speech/fourier.h describes them. Sixteen threads share a
+ * row: each has a b in the first round, and a c in the second. */
 #pragma once
 
 #include "hip/speech/floats.hpp"
 #include "hip/speech/round.h"
+
+using NsrPart = float;
+#include "nsr/speech/fourier.h"
 
 namespace speech
 {
@@ -16,64 +18,6 @@ DEVICE constexpr unsigned
 channel_stride (unsigned steps)
 {
   return NSR_TILE_ROWS * steps + 4;
-}
-
-struct Complex {
-  float real, imaginary;
-};
-
-DEVICE Complex
-times (Complex a, float real, float imaginary)
-{
-  return {a.real * real - a.imaginary * imaginary, a.real * imaginary + a.imaginary * real};
-}
-
-DEVICE void
-transform_4 (Complex &a, Complex &b, Complex &c, Complex &d)
-{
-  const Complex s = {a.real + c.real, a.imaginary + c.imaginary};
-  const Complex t = {a.real - c.real, a.imaginary - c.imaginary};
-  const Complex u = {b.real + d.real, b.imaginary + d.imaginary};
-  const Complex v = {b.real - d.real, b.imaginary - d.imaginary};
-  a = {s.real + u.real, s.imaginary + u.imaginary};
-  b = {t.real + v.imaginary, t.imaginary - v.real};
-  c = {s.real - u.real, s.imaginary - u.imaginary};
-  d = {t.real - v.imaginary, t.imaginary + v.real};
-}
-
-/* Where transform_16() leaves this output. */
-DEVICE constexpr unsigned
-place_of (unsigned output)
-{
-  return output % 4 * 4 + output / 4;
-}
-
-DEVICE constexpr float
-cosine_16 (unsigned sixteenths)
-{
-  const unsigned half = sixteenths % 16 > 8 ? 16 - sixteenths % 16 : sixteenths % 16;
-  const unsigned i = half > 4 ? 8 - half : half;
-  const float size = i == 0   ? 1
-                     : i == 1 ? 0.92387953F
-                     : i == 2 ? 0.70710678F
-                     : i == 3 ? 0.38268343F
-                              : 0;
-  return half > 4 ? -size : size;
-}
-
-DEVICE void
-transform_16 (Complex (&z)[NSR_RADIX])
-{
-#pragma unroll
-  for (unsigned i = 0; i < 4; i++)
-    transform_4 (z[i], z[i + 4], z[i + 8], z[i + 12]);
-#pragma unroll
-  for (unsigned i = 0; i < NSR_RADIX; i++)
-    if (const unsigned turn = i % 4 * (i / 4))
-      z[i] = times (z[i], cosine_16 (turn), cosine_16 (turn + 4));
-#pragma unroll
-  for (unsigned i = 0; i < NSR_RADIX; i += 4)
-    transform_4 (z[i], z[i + 1], z[i + 2], z[i + 3]);
 }
 
 constexpr unsigned OWN_BINS = NSR_RADIX / 2;
@@ -96,7 +40,7 @@ take_two_spectra (const NsrWeights &weights, const float *row, float *shared,
   constexpr unsigned PITCH = NSR_RADIX + 1, PLANE = NSR_TILE_ROWS * NSR_RADIX * PITCH;
   const unsigned b = threadIdx.x % NSR_RADIX, column = own_column ();
   float *square = shared + threadIdx.x / NSR_RADIX * NSR_RADIX * PITCH;
-  Complex z[NSR_RADIX];
+  NsrComplex z[NSR_RADIX];
 
 #pragma unroll
   for (unsigned a = 0; a < NSR_RADIX; a++) {
@@ -106,11 +50,11 @@ take_two_spectra (const NsrWeights &weights, const float *row, float *shared,
     const float hann = weights.hann[a * NSR_RADIX + b];
     z[a] = {row[at + b] * hann, row[later] * hann};
   }
-  transform_16 (z);
+  nsr_transform_16 (z);
 #pragma unroll
   for (unsigned c = 0; c < NSR_RADIX; c++) {
-    const Complex turned =
-        times (z[place_of (c)], weights.twiddles[0][c][b], weights.twiddles[1][c][b]);
+    NsrComplex turned = z[NSR_PLACE_OF (c)];
+    NSR_TURN (turned, weights.twiddles[0][c][b], weights.twiddles[1][c][b]);
     square[c * PITCH + b] = turned.real;
     square[c * PITCH + b + PLANE] = turned.imaginary;
   }
@@ -119,21 +63,21 @@ take_two_spectra (const NsrWeights &weights, const float *row, float *shared,
   for (unsigned i = 0; i < NSR_RADIX; i++)
     z[i] = {square[column * PITCH + i], square[column * PITCH + i + PLANE]};
   __syncthreads ();
-  transform_16 (z);
+  nsr_transform_16 (z);
 
 #pragma unroll
   for (unsigned d = 0; d < OWN_BINS; d++) {
-    const Complex own = z[place_of (d)], high = z[place_of (NSR_RADIX - 1 - d)];
-    const Complex wrapped = z[place_of ((NSR_RADIX - d) % NSR_RADIX)];
-    const Complex other = {WAVE_XOR (high.real, 1), WAVE_XOR (high.imaginary, 1)};
+    const NsrComplex own = z[NSR_PLACE_OF (d)], high = z[NSR_PLACE_OF (NSR_RADIX - 1 - d)];
+    const NsrComplex wrapped = z[NSR_PLACE_OF ((NSR_RADIX - d) % NSR_RADIX)];
+    const NsrComplex other = {WAVE_XOR (high.real, 1), WAVE_XOR (high.imaginary, 1)};
     const float real = b == 0 ? wrapped.real : b == 1 ? high.real : other.real;
     const float imaginary = b == 0 ? wrapped.imaginary : b == 1 ? high.imaginary : other.imaginary;
     const auto half_length = [] (float x, float y) { return quick_sqrt (x * x + y * y) / 2; };
     bins[d].at[FIRST] = half_length (own.real + real, own.imaginary - imaginary);
     bins[d].at[FIRST + 1] = half_length (own.real - real, own.imaginary + imaginary);
   }
-  bins[OWN_BINS].at[FIRST] = __builtin_fabsf (z[place_of (OWN_BINS)].real);
-  bins[OWN_BINS].at[FIRST + 1] = __builtin_fabsf (z[place_of (OWN_BINS)].imaginary);
+  bins[OWN_BINS].at[FIRST] = __builtin_fabsf (z[NSR_PLACE_OF (OWN_BINS)].real);
+  bins[OWN_BINS].at[FIRST + 1] = __builtin_fabsf (z[NSR_PLACE_OF (OWN_BINS)].imaginary);
 }
 
 /* Rows after the first `count` repeat the last of those. */

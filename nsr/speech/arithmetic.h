@@ -4,6 +4,8 @@
 
 #include "nsr/cpu/floats.h"
 
+#define UNROLLED _Pragma ("GCC unroll 16")
+
 NSR_INLINE Floats
 all_floats (gfloat value)
 {
@@ -29,6 +31,39 @@ sqrt_floats (Floats a)
   return (Floats){sqrtf (a[0]), sqrtf (a[1]), sqrtf (a[2]), sqrtf (a[3])};
 }
 #endif
+
+/* The lanes of `a` and `b` in turn. */
+NSR_INLINE void
+zip_floats (Floats a, Floats b, Floats zipped[2])
+{
+#if defined(__AVX512F__)
+  const FloatBits lanes = {0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23};
+
+  zipped[0] = _mm512_permutex2var_ps (a, (__m512i) lanes, b);
+  zipped[1] = _mm512_permutex2var_ps (a, (__m512i) (lanes + 8), b);
+#elif defined(__AVX2__)
+  const Floats low = _mm256_unpacklo_ps (a, b), high = _mm256_unpackhi_ps (a, b);
+
+  zipped[0] = _mm256_permute2f128_ps (low, high, 0x20);
+  zipped[1] = _mm256_permute2f128_ps (low, high, 0x31);
+#else
+  zipped[0] = (Floats){a[0], b[0], a[1], b[1]};
+  zipped[1] = (Floats){a[2], b[2], a[3], b[3]};
+#endif
+}
+
+NSR_INLINE Floats
+reverse_floats (Floats a)
+{
+#if defined(__AVX512F__)
+  return _mm512_permutexvar_ps (
+      _mm512_set_epi32 (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15), a);
+#elif defined(__AVX2__)
+  return _mm256_permutevar8x32_ps (a, _mm256_set_epi32 (0, 1, 2, 3, 4, 5, 6, 7));
+#else
+  return (Floats){a[3], a[2], a[1], a[0]};
+#endif
+}
 
 /* A bit for each lane that is above zero. */
 NSR_INLINE guint

@@ -5,10 +5,6 @@
 
 #include "nsr/speech/layers.h"
 
-#ifndef NSR_SPEECH_INLINE
-#define NSR_SPEECH_INLINE static inline
-#endif
-
 /* Zero for NaN, for what would overflow, and for what would be slow as it nears the denormals. */
 NSR_SPEECH_INLINE float
 nsr_tame_sample (float sample)
@@ -71,7 +67,7 @@ typedef struct {
 NSR_SPEECH_INLINE void
 nsr_leveller_follow (NsrLeveller *leveller, float power)
 {
-  const float fall = 0.99926F, rise = 1.00074F; /* 0.1 dB a second */
+  const float fall = 0.9975F, rise = 1.0025F; /* a third of a decibel a second */
 
   if (leveller->floor == 0)
     leveller->recent = leveller->floor = power;
@@ -81,14 +77,17 @@ nsr_leveller_follow (NsrLeveller *leveller, float power)
   leveller->floor = __builtin_fminf (leveller->floor * rise, power);
 }
 
-/* The network does best on a quiet background and a steady gain. Levelling by the peak alone would
- * raise the noise before the first word to the level of speech, and then duck. So the floor is put
- * at -85 dB, as far as that leaves the peak between -50 and -25 dB. The most is +40 dB. */
+/* The network does best on a quiet background and a steady gain: levelling by the peak alone would
+ * raise the noise before the first word to the level of speech, and then duck. So the floor goes to
+ * -80 dB, by up to 20 dB of gain, as far as that leaves the peak between -55 and -25 dB. A floor
+ * above -65 dB is no room tone but sound, such as music, which the network tells from speech better
+ * when it is loud: the lower bound rises with it. The most gain is 40 dB. */
 NSR_SPEECH_INLINE float
 nsr_leveller_gain (NsrLeveller leveller)
 {
-  const float wanted = __builtin_fmaxf (3.2e-9F / leveller.floor, 1e-5F / leveller.peak);
+  const float for_floor = __builtin_fminf (1e-8F / leveller.floor, 100);
+  const float least = __builtin_fmaxf (3.2e-6F, 10 * leveller.floor) / leveller.peak;
+  const float most = __builtin_fminf (3.2e-3F / leveller.peak, 1e4F);
 
-  return __builtin_sqrtf (
-      __builtin_fminf (__builtin_fminf (wanted, 3.2e-3F / leveller.peak), 1e4F));
+  return __builtin_sqrtf (__builtin_fminf (__builtin_fmaxf (for_floor, least), most));
 }

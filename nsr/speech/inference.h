@@ -2,118 +2,16 @@
 /* The network in vectors, as part of nsr/speech/loops.c. */
 #pragma once
 
-#include "nsr/speech/arithmetic.h"
-#include "nsr/speech/layers.h"
-
-#define UNROLLED _Pragma ("GCC unroll 16")
+#include "nsr/speech/spectra.h"
 
 /* The sums that registers hold beside their operands. */
 #define MAX_SUMS (FLOATS == 16 ? 16U : 8U)
 
-/* ---- Spectra ----
- *
- * Sample 16 a + b adds to bin c + 16 d. The first round transforms over a, with b in the lanes, and
- * the second over b, with d in the lanes, so no values change lanes. The input is real: c goes only
- * up to 8, and the bins above 128 mirror the ones that are missing. */
-
-#define HALF_RADIX (NSR_RADIX / 2)
-#define SPECTRUM_SLOTS ((HALF_RADIX + 1) * NSR_RADIX)
-
-NSR_INLINE guint
-slot_of_bin (guint bin)
-{
-  const guint kept = bin % NSR_RADIX > HALF_RADIX ? NSR_DFT - bin : bin;
-
-  return kept % NSR_RADIX * NSR_RADIX + kept / NSR_RADIX;
-}
-
-typedef struct {
-  gfloat real[HALF_RADIX + 1][NSR_RADIX], imaginary[HALF_RADIX + 1][NSR_RADIX];
-} HalfTransform;
-
-NSR_INLINE void
-transform_first (const NsrWeights *weights, const gfloat *samples, HalfTransform *half)
-{
-  for (guint b = 0; b < NSR_RADIX; b += FLOATS) {
-    Floats even[HALF_RADIX + 1], odd[HALF_RADIX];
-
-    UNROLLED
-    for (guint a = 0; a <= HALF_RADIX; a++)
-      even[a] = load_floats (samples + a * NSR_RADIX + b) *
-                load_floats (weights->hann + a * NSR_RADIX + b);
-    UNROLLED
-    for (guint a = 1; a < HALF_RADIX; a++) {
-      const guint at = (NSR_RADIX - a) * NSR_RADIX + b;
-      const Floats mirrored = load_floats (samples + at) * load_floats (weights->hann + at);
-
-      odd[a] = even[a] - mirrored;
-      even[a] += mirrored;
-    }
-    for (guint c = 0; c <= HALF_RADIX; c++) {
-      const Floats cosine = load_floats (&weights->twiddles[0][c][b]);
-      const Floats sine = load_floats (&weights->twiddles[1][c][b]);
-      Floats real = even[0] + even[HALF_RADIX] * weights->roots[0][c][HALF_RADIX], imaginary = {0};
-
-      UNROLLED
-      for (guint a = 1; a < HALF_RADIX; a++) {
-        real += even[a] * weights->roots[0][c][a];
-        imaginary += odd[a] * weights->roots[1][c][a];
-      }
-      store_floats (&half->real[c][b], real * cosine - imaginary * sine);
-      store_floats (&half->imaginary[c][b], real * sine + imaginary * cosine);
-    }
-  }
-}
-
-NSR_INLINE void
-transform_second (const NsrWeights *weights, const HalfTransform halves[NSR_SPECTRA],
-                  gfloat *magnitudes)
-{
-  for (guint c = 0; c <= HALF_RADIX; c++)
-    for (guint d = 0; d < NSR_RADIX; d += FLOATS) {
-      Floats real[NSR_SPECTRA] = {0}, imaginary[NSR_SPECTRA] = {0};
-
-      for (guint b = 0; b < NSR_RADIX; b++) {
-        const Floats cosine = load_floats (&weights->roots[0][b][d]);
-        const Floats sine = load_floats (&weights->roots[1][b][d]);
-
-        UNROLLED
-        for (guint s = 0; s < NSR_SPECTRA; s++) {
-          real[s] += cosine * halves[s].real[c][b];
-          real[s] -= sine * halves[s].imaginary[c][b];
-          imaginary[s] += sine * halves[s].real[c][b];
-          imaginary[s] += cosine * halves[s].imaginary[c][b];
-        }
-      }
-      UNROLLED
-      for (guint s = 0; s < NSR_SPECTRA; s++)
-        store_floats (magnitudes + s * SPECTRUM_SLOTS + c * NSR_RADIX + d,
-                      sqrt_floats (real[s] * real[s] + imaginary[s] * imaginary[s]));
-    }
-}
-
-NSR_INLINE void
-take_spectra (const NsrWeights *weights, const gfloat *row, gfloat *magnitudes)
-{
-  const guint last_start = (NSR_SPECTRA - 1) * NSR_HOP, inside = NSR_ROW - last_start;
-  _Alignas(64) HalfTransform halves[NSR_SPECTRA];
-  _Alignas(64) gfloat last[NSR_DFT];
-
-  memcpy (last, row + last_start, inside * sizeof *row);
-  for (guint i = 0; i < NSR_DFT - inside; i++)
-    last[inside + i] = row[NSR_ROW - 2 - i];
-  for (guint s = 0; s < NSR_SPECTRA; s++)
-    transform_first (weights, s + 1 < NSR_SPECTRA ? row + s * NSR_HOP : last, &halves[s]);
-  transform_second (weights, halves, magnitudes);
-}
-
-/* ---- Layers ----
- *
- * The weights do not fit the first cache, and fetching them takes longer than using them. After a
+/* The weights do not fit the first cache, and fetching them takes longer than using them. After a
  * ReLU about half of the inputs are zero, so their weights are never fetched. */
 
 typedef enum {
-  INPUT_SPECTRA,   /* by slot_of_bin() */
+  INPUT_SPECTRA,   /* SPECTRUM_SLOTS apart */
   INPUT_RECTIFIED, /* zero or more */
   INPUT_DENSE,
 } InputKind;
@@ -145,7 +43,7 @@ add_input (Product product, const gfloat *tile, guint input, Floats sums[MAX_SUM
   const guint vectors = tile_vectors (layer);
   const guint taps = NSR_LAYER_TAPS (layer), steps = NSR_LAYER_STEPS_OUT (layer);
   const gboolean spectra = product.kind == INPUT_SPECTRA;
-  const gfloat *values = product.input + (spectra ? slot_of_bin (input) : input);
+  const gfloat *values = product.input + input;
 
   tile += (gsize) input * taps * NSR_PANEL;
   UNROLLED

@@ -6,6 +6,13 @@
  * through four convolutions and an LSTM cell, whose state is all that one chunk leaves the next. */
 #pragma once
 
+/* For functions that C and GPU kernels share. */
+#if defined(__CUDACC__) || defined(__HIP__)
+#define NSR_SPEECH_INLINE static inline __attribute__ ((device, always_inline))
+#else
+#define NSR_SPEECH_INLINE static inline __attribute__ ((always_inline))
+#endif
+
 enum {
   NSR_SPEECH_RATE = 16000,
   NSR_CHUNK = 512,
@@ -71,8 +78,7 @@ typedef struct {
   float decoder[NSR_UNITS];
 
   float hann[NSR_DFT];
-  /* The real and imaginary parts of exp (-2 pi i a b / n), for n of NSR_RADIX and of NSR_DFT. */
-  float roots[2][NSR_RADIX][NSR_RADIX];
+  /* The real and imaginary parts of exp (-2 pi i b c / NSR_DFT). */
   float twiddles[2][NSR_RADIX][NSR_RADIX];
 
   float decoder_bias;

@@ -168,10 +168,8 @@ read_transform (const Graph *graph, NsrWeights *weights, GError **error)
   }
   for (guint part = 0; part < 2; part++) {
     for (guint a = 0; a < NSR_RADIX; a++)
-      for (guint b = 0; b < NSR_RADIX; b++) {
-        weights->roots[part][a][b] = circle[part][a * b * NSR_RADIX % NSR_DFT];
+      for (guint b = 0; b < NSR_RADIX; b++)
         weights->twiddles[part][a][b] = circle[part][a * b];
-      }
     for (guint bin = 0; bin < NSR_BINS; bin++)
       for (guint i = 0; i < NSR_DFT; i++)
         if (fabsf (basis[(part * NSR_BINS + bin) * NSR_DFT + i] -

@@ -23,7 +23,8 @@ nsr_resampler_reset (NsrResampler *resampler)
   g_clear_pointer (&resampler->soxr, soxr_delete);
 }
 
-/* The lower the rate, the longer a filter and its transform take to fill, so the shorter they are.
+/* Long transforms are quicker, but take long to fill: the more so at low rates, and at the highest,
+ * which soxr halves several times first.
  */
 static soxr_t
 create (guint rate, soxr_error_t *fault)
@@ -36,7 +37,9 @@ create (guint rate, soxr_error_t *fault)
 
   if (recipe == SOXR_MQ)
     quality.passband_end = 0.85;
-  runtime.log2_min_dft_size = runtime.log2_large_dft_size = rate < 20000 ? 8 : 9;
+  runtime.log2_min_dft_size = runtime.log2_large_dft_size = rate < 20000    ? 8
+                                                            : rate < 200000 ? 10
+                                                                            : 9;
   /* The first call fills tables that all resamplers share. */
   G_LOCK (setup);
   soxr = soxr_create (rate, NSR_SPEECH_RATE, 1, fault, NULL, &quality, &runtime);

@@ -23,7 +23,7 @@ test('speech-onnxruntime', find_program('oracle.py'),
   args: executable('run-network', 'run-network.c', dependencies: nsr_internal_dep),
   suite: 'speech', timeout: 300)
 
-foreach name : ['network', 'stream']
+foreach name : ['network', 'stream', 'clips']
   program = executable('test-' + name, 'test-' + name + '.c', dependencies: speech_cases_dep)
   if name == 'network'
     foreach kernels : kernel_flags.keys()

@@ -147,9 +147,10 @@ naive_probabilities (const Tensors *tensors, const Signal *signal, gint channel)
     power = power_of (chunk, 0, chunk);
     if (power >= 1e-12) {
       recent = isnan (recent) ? power : 0.75 * recent + 0.25 * power;
-      peak = fmax (fmin (peak, 1) * 0.99926F, recent);
-      floor = fmin (floor * 1.00074F, power);
-      gain = fmin (sqrt (CLAMP (3.2e-9 / floor, 1e-5 / peak, 3.2e-3 / peak)), 100);
+      peak = fmax (fmin (peak, 1) * 0.9975F, recent);
+      floor = fmin (floor * 1.0025F, power);
+      gain = fmax (fmin (1e-8 / floor, 100), fmax (3.2e-6, 10 * floor) / peak);
+      gain = fmin (sqrt (fmin (gain, 3.2e-3 / peak)), 100);
       for (gint i = CHUNK - ROW; i < CHUNK; i++)
         row[i + ROW - CHUNK] = i >= -context ? (chunk[i] - mean) * gain : 0;
       probability = naive_infer (tensors, row, &state);

@@ -51,7 +51,9 @@ def main():
     state = np.zeros((2, 1, 128), np.float32)
     expected = np.empty(len(rows))
     for i, row in enumerate(rows):
-        output, state = session.run(None, {"input": row[None], "state": state, "sr": np.array(16000)})
+        output, state = session.run(
+            None, {"input": row[None], "state": state, "sr": np.array(16000)}
+        )
         expected[i] = output.item()
     assert expected.min() < 0.01 and expected.max() > 0.99
 
