@@ -7,12 +7,14 @@
 /* A part stays in the first-level cache until the source has read it. */
 #define PART_BYTES 16384
 #define MIN_PART_FRAMES 256
+#define CACHE_LINE 64
 
 struct NsrFilter {
   gboolean alters;
   guint first_channel;
   NsrAudio output; /* `frames` is the most in a part */
-  gpointer part;   /* allocated when first needed */
+  guint8 *memory;  /* allocated when first needed */
+  gpointer part;   /* its first whole cache line */
 
   const NsrKernels *kernels;
   NsrHighpass highpass;
@@ -69,7 +71,7 @@ nsr_filter_free (NsrFilter *filter)
 {
   if (!filter)
     return;
-  g_free (filter->part);
+  g_free (filter->memory);
   g_free (filter->states);
   g_free (filter);
 }
@@ -149,7 +151,7 @@ static void
 highpass_part (NsrFilter *filter, const NsrAudio *audio, guint64 first, gsize frames)
 {
   const guint channels = filter->output.channels;
-  _Alignas(64) gdouble one_channel[PART_BYTES / sizeof (gdouble)];
+  _Alignas(CACHE_LINE) gdouble one_channel[PART_BYTES / sizeof (gdouble)];
   gdouble *part = filter->part, *values = channels == 1 ? part : one_channel;
 
   for (guint c = 0; c < channels; c++) {
@@ -171,8 +173,9 @@ run_in_parts (NsrFilter *filter, const NsrAudio *audio, NsrAudioFunc next, gpoin
 {
   NsrAudio part = filter->output;
 
-  if (!filter->part)
-    filter->part = g_malloc (part.frames * nsr_audio_frame_size (&part));
+  if (!filter->memory)
+    filter->memory = g_malloc (part.frames * nsr_audio_frame_size (&part) + CACHE_LINE);
+  filter->part = filter->memory + (-(guintptr) filter->memory & (CACHE_LINE - 1));
   part.data = filter->part;
   for (guint64 done = 0; done < audio->frames; done += part.frames) {
     part.frames = MIN (part.frames, audio->frames - done);

@@ -92,11 +92,10 @@ narrow_block (NsrFormat format, const guint8 *data, gsize frames, guint channels
   for (gsize half = TILE_VECTORS / 2; half > 0; half /= 2)
     for (gsize i = 0; i < half; i++)
       tile[i] += tile[i + half];
-  for (guint c = 0; c < channels; c++) {
+  for (guint half = LANES / 2; half >= channels; half /= 2)
+    tile[0] += lanes_from (tile[0], tile[0], half);
+  for (guint c = 0; c < channels; c++)
     sums[c] = tile[0][c];
-    for (guint lane = c + channels; lane < LANES; lane += channels)
-      sums[c] += tile[0][lane];
-  }
   finish_block (format, data, rows * TILE / channels, frames, channels, sums, energies);
 }
 
@@ -222,6 +221,8 @@ read_channel (NsrFormat format, const guint8 *data, gsize frames, guint channels
     const guint8 *at = data + frame * channels * size;
     Doubles samples = {0};
 
+    if (!squared)
+      prefetch_after ((guintptr) at);
     if (channels == 1)
       samples = load_samples (format, at);
     else

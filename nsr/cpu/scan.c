@@ -221,6 +221,35 @@ bound_blocks (NsrScan *scan, guint channels, gsize blocks, gsize complete)
   scan->phase = phase;
 }
 
+/* The default window has a core of one or two blocks. Adding those afresh for each block is less
+ * work than the rounds, and is done in vectors. */
+NSR_INLINE void
+bound_by_short_core (NsrScan *scan, guint channels, gsize blocks, guint core_blocks)
+{
+  const gdouble *restrict energies = scan->energies;
+  gdouble *restrict cores = scan->cores;
+  NsrBounds *restrict bounds = scan->bounds;
+  const gboolean two_leave = scan->leaving_blocks == 2;
+
+  for (gsize block = 0; block < blocks; block++) {
+    gdouble lower = 0, upper = 0;
+
+    for (guint c = 0; c < channels; c++) {
+      const gdouble *energy = energies + block * channels + c;
+      const gdouble *nearer = energy - (core_blocks + 1) * channels;
+      const gdouble core =
+          *(energy - channels) + (core_blocks == 2 ? *(energy - 2 * channels) : -0.0);
+      const gdouble inner = core + *energy;
+      const gdouble outer = inner + (two_leave ? *nearer + *(nearer - channels) : *nearer);
+
+      cores[block * channels + c] = core;
+      lower = c == 0 ? inner : MAX (lower, inner);
+      upper = c == 0 ? outer : MAX (upper, outer);
+    }
+    bounds[block] = (NsrBounds){lower, upper};
+  }
+}
+
 NSR_INLINE void
 measure (NsrScan *scan, guint channels, gsize frames)
 {
@@ -229,7 +258,12 @@ measure (NsrScan *scan, guint channels, gsize frames)
 
   move_table (scan, channels, blocks);
   sum_blocks (scan, channels, frames);
-  bound_blocks (scan, channels, blocks, span >> scan->block_shift);
+  if (scan->core_blocks == 1)
+    bound_by_short_core (scan, channels, blocks, 1);
+  else if (scan->core_blocks == 2)
+    bound_by_short_core (scan, channels, blocks, 2);
+  else
+    bound_blocks (scan, channels, blocks, span >> scan->block_shift);
   scan->end += frames;
   scan->exact_block = G_MAXUINT64;
 }

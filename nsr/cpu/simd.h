@@ -43,6 +43,11 @@ NSR_INLINE Doubles
 lanes_from (Doubles low, Doubles high, guint first)
 {
 #if defined(__AVX512F__)
+  /* The instruction takes a literal, and unlike a general permutation overwrites no input. */
+#define ALIGNED(lanes) (Doubles) _mm512_alignr_epi64 ((__m512i) high, (__m512i) low, lanes)
+  if (first == 4 || first >= 6)
+    return first == 4 ? ALIGNED (4) : first == 6 ? ALIGNED (6) : ALIGNED (7);
+#undef ALIGNED
   return _mm512_permutex2var_pd (low, (__m512i){0, 1, 2, 3, 4, 5, 6, 7} + first, high);
 #elif defined(__AVX2__)
   const Doubles middle = _mm256_permute2f128_pd (low, high, 0x21);
