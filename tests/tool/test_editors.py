@@ -37,7 +37,7 @@ def seeded_bursts(count, rate):
     return bursts
 
 
-def make_video(path, bursts, fps, rate, *options, before_sound=(), before_picture=()):
+def make_video(path, bursts, fps, rate, *options):
     sound = array.array("h", bytes(2 * (bursts[-1][1] + rate // 2)))
     for start, end in bursts:
         sound[start:end] = array.array("h", [LOUD]) * (end - start)
@@ -48,10 +48,9 @@ def make_video(path, bursts, fps, rate, *options, before_sound=(), before_pictur
         for n in range(math.ceil(len(sound) * fps / rate))
     )
     ffmpeg(
-        *before_picture,
         *["-f", "rawvideo", "-pix_fmt", "gray", "-s", f"{WIDTH}x{HEIGHT}", "-framerate", str(fps)],
-        *["-i", "-", *before_sound, "-f", "s16le", "-ar", str(rate), "-i", "sound.raw"],
-        *["-pix_fmt", "yuv420p", *LOSSLESS, *options, f"file:{path}"],
+        *["-i", "-", "-f", "s16le", "-ar", str(rate), "-i", "sound.raw"],
+        *["-pix_fmt", "yuv420p", "-af", "asetnsamples=n=1024:p=0", *LOSSLESS, *options, f"file:{path}"],
         data=pictures,
     )
     return path
@@ -148,10 +147,11 @@ class Rendering(EditorCase):
 
     def test_streams_that_start_apart(self):
         bursts = seeded_bursts(8, RATE)
-        delay = ["-itsoffset", "0.4"]
-        for shift, options in [(2, {"before_sound": delay}), (-2, {"before_picture": delay})]:
+        source = make_video("together.mkv", bursts, 25, RATE)
+        for shift, first, late in [(2, "0:v", "1:a"), (-2, "0:a", "1:v")]:
             with self.subTest(shift):
-                make_video("talk.mkv", bursts, 25, RATE, "-fps_mode", "passthrough", **options)
+                inputs = ["-i", source, "-itsoffset", "0.4", "-i", source]
+                ffmpeg(*inputs, "-map", first, "-map", late, "-c", "copy", "talk.mkv")
                 rendered = self.render_with_ffmpeg("talk.mkv")
                 self.assert_rendered(rendered, bursts, 25, RATE, Fraction(shift, 5))
 

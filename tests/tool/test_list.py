@@ -187,18 +187,17 @@ class Reports(ToolCase):
         self.addCleanup(os.close, screen)
         self.addCleanup(os.close, terminal)
         name = write_wav("long" * 40 + ".wav")
-        os.mkfifo("pipe")
-        command = ["gst-nsr", "list", "--jobs=1", "pipe", name]
+        command = ["gst-nsr", "list", *[name] * 300]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal) as tool:
-            with Path("pipe").open("wb") as pipe:
-                pipe.write(Path("in.wav").read_bytes())
-                time.sleep(0.7)  # Progress is not shown in the first half second.
+            # It waits for its lines to be read, and shows no progress in its first half second.
+            tool.stdout.readline()
+            time.sleep(0.6)
             tool.communicate()
         os.write(terminal, b"end")
         shown = b""
         while not shown.endswith(b"end"):
             shown += os.read(screen, 1000)
-        self.assertRegex(shown, rb"[ong]\.wav, file 2 of 2.* \(\d+%\), \d:\d\d:\d\d left")
+        self.assertRegex(shown, rb"\.\.\.[long]+\.wav, file \d+ of 300[^\r]* \(\d+%\), \d:\d\d:\d\d left")
 
     def test_missing_speech_model_is_told_once(self):
         env = os.environ | dict.fromkeys(["XDG_DATA_HOME", "XDG_DATA_DIRS"], str(Path.cwd()))

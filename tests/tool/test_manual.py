@@ -27,7 +27,8 @@ def make_inputs(command):
             encode(name, *PICTURE * name.endswith((".mkv", ".mp4")))
     if re.search(r"corpus|list\.txt", command):
         Path("corpus/speaker").mkdir(parents=True, exist_ok=True)
-        Path("list.txt").write_text(write_wav("corpus/speaker/001.wav"))
+        names = [write_wav(f"corpus/speaker/{number:03}.wav") for number in range(16)]
+        Path("list.txt").write_text("\n".join(names))
 
 
 class Manual(ToolCase):
@@ -40,7 +41,7 @@ class Manual(ToolCase):
         result = self.execute("bash", "-o", "pipefail", "-c", command, env=env)
         self.assertEqual(result.err, "")
         outputs = [Path(name).read_bytes() for name in files() if name not in inputs]
-        self.assertTrue(any(outputs or [result.out]))
+        self.assertTrue(all(outputs or [result.out]))
 
     def test_commands(self):
         pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
@@ -48,9 +49,9 @@ class Manual(ToolCase):
         self.assertTrue(found)
         examples = re.findall(r"^  (gst-nsr [a-z].*)", self.nsr("--help").out, re.MULTILINE)
         self.assertTrue(examples)
-        # The speech detector's model is no part of the project.
         for command in sorted({*found, *examples, *RELEASED}):
-            if "--detector=speech" not in command:
+            # The speech detector's model is no part of the project.
+            if re.search("gst-nsr [a-z-]", command) and "--detector=speech" not in command:
                 with self.subTest(command):
                     super().setUp()
                     self.run_as_written(command)

@@ -106,7 +106,9 @@ show_progress (GstClockTime position)
   if (GST_CLOCK_TIME_IS_VALID (position))
     g_string_append_printf (state, ": %.0f s", (gdouble) position / GST_SECOND);
   const gdouble done = MIN (console.work_done / console.work, 1);
-  if (done > 0) {
+  const Job *job = console.jobs->pdata[console.current];
+  /* Nobody knows when a pipe will end. */
+  if (done > 0 && job->size >= 0) {
     const guint left = MIN ((now - console.start) * (1 - done) / done / G_USEC_PER_SEC + 1, 1e9);
     g_string_append_printf (state, " (%.0f%%), %u:%02u:%02u left", 100 * done, left / 3600,
                             left / 60 % 60, left % 60);
@@ -116,7 +118,7 @@ show_progress (GstClockTime position)
   ioctl (STDERR_FILENO, TIOCGWINSZ, &window);
   const gssize columns = (window.ws_col ? window.ws_col : 80) - (gssize) state->len;
   hide_progress ();
-  print_name_within (console.jobs->pdata[console.current], MAX (columns, SHORTEST_NAME));
+  print_name_within (job, MAX (columns, SHORTEST_NAME));
   fputs (state->str, stderr);
   console.progress_shown = TRUE;
 }
