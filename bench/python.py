@@ -83,11 +83,11 @@ def on_cpu(folder: Path) -> None:
             print(f"| {seconds} s | {name} | {ours:.1f} | {theirs:.0f} | {theirs / ours:.1f} |")
 
 
-def cumulative_sum_spans(batch: Any) -> Any:
-    """RPP's operator as one would write it in PyTorch."""
+def cumulative_sum_spans(batch: Any, dtype: Any = None) -> Any:
+    """RPP's operator as one would write it in PyTorch. In float32 it misses ends by some frames."""
     import torch
 
-    sums = torch.nn.functional.pad(batch.square(), (WINDOW, 0)).cumsum(1)
+    sums = torch.nn.functional.pad(batch.square(), (WINDOW, 0)).cumsum(1, dtype=dtype)
     levels = sums[:, WINDOW:] - sums[:, :-WINDOW]
     hits = (levels >= levels.amax(1, keepdim=True) * 1e-6).byte()
     begin = (hits.argmax(1) - (WINDOW - 1)).clamp(min=0)
@@ -120,6 +120,7 @@ def on_gpu(folder: Path) -> None:
         batches = [first.clone() for _ in range(4)]  # the large ones exceed the cache
         rows: dict[str, Callable[[Any], object]] = {
             "PyTorch's cumulative sum": cumulative_sum_spans,
+            "the same in float64": partial(cumulative_sum_spans, dtype=torch.float64),
             "spans": nsr.spans,
             "spans, with lengths": partial(nsr.spans, lengths=frames - np.arange(count)),
             "regions, threshold=-50": partial(nsr.regions, rate=RATE, batch=True, threshold=-50),

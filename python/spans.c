@@ -40,18 +40,19 @@ static PyObject *
 spans_on_gpu (const NsrPyAudio *audio, const NsrBatchSettings *settings, PyObject *batch)
 {
   g_autoptr (PyObject) count = PyLong_FromSize_t (audio->clips.count);
-  g_autoptr (PyObject) pairs = count ? nsr_py_ask_library ("new_pairs", batch, count) : NULL;
-  g_auto (NsrPyArray) spans = {0};
+  g_autoptr (PyObject) room = count ? nsr_py_ask_library ("new_pairs", batch, count) : NULL;
+  unsigned long long address;
+  PyObject *pairs;
 
-  if (pairs == Py_None) {
+  if (room == Py_None) {
     g_autoptr (PyObject) on_host = spans_on_host (audio, settings);
 
     return on_host ? nsr_py_ask_library ("put_beside", batch, on_host) : NULL;
   }
-  if (!pairs || !nsr_py_array_borrow (&spans, pairs) ||
-      !find_spans (audio, settings, spans.data, spans.memory))
+  if (!room || !PyArg_ParseTuple (room, "OK", &pairs, &address) ||
+      !find_spans (audio, settings, GSIZE_TO_POINTER (address), NSR_MEMORY_GPU))
     return NULL;
-  return g_steal_pointer (&pairs);
+  return Py_NewRef (pairs);
 }
 
 PyObject *

@@ -90,13 +90,15 @@ def to_lengths(lengths: Any) -> Any:
     return array.astype(numpy.int64, copy=False)
 
 
-def new_pairs(x: Any, count: int) -> Any:
-    """Room for count x 2 int64 on x's GPU. None if x's library has no current stream."""
+def new_pairs(x: Any, count: int) -> tuple[Any, int] | None:
+    """An array of count x 2 int64 on x's GPU, and its address; if x's library has a stream."""
     if torch := _torch_of(x):
-        return x.new_empty(count, 2, dtype=torch.int64)
+        pairs = x.new_empty(count, 2, dtype=torch.int64)
+        return pairs, pairs.data_ptr()
     if cupy := _cupy_of(x):
         with x.device:
-            return cupy.ndarray((count, 2), cupy.int64)
+            pairs = cupy.ndarray((count, 2), cupy.int64)
+        return pairs, pairs.data.ptr
     return None
 
 

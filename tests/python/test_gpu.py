@@ -87,7 +87,8 @@ class Torch(Library, TestCase):
         for stream in torch.cuda.Stream(), torch.cuda.default_stream():
             with torch.cuda.stream(stream):
                 x, y = torch.zeros_like(source), torch.zeros_like(source)
-                nsr.spans(x, LENGTHS, threshold=-20) + 1
+                # A first call waits, as it allocates memory and loads kernels.
+                nsr.spans(x, threshold=-20) + 1
                 nsr.regions(y, RATE, batch=True)
                 torch.cuda._sleep(A_WHILE)
                 spans = nsr.spans(x.copy_(source), threshold=-20) + 1

@@ -76,6 +76,7 @@ class CuPyArray(producer.OldArray):
             like = np.empty(*arguments)
             arguments = like, allocate(like.nbytes).value, (producer.ROCM, DEVICE)
         super().__init__(*arguments)
+        self.data = types.SimpleNamespace(ptr=self.address)
 
     def make_ready(self, stream):
         assert stream == -1
