@@ -224,17 +224,22 @@ source_get (NsrClipSource *source, gsize clip)
   const gfloat *probabilities = nsr_hip_speech_get_probabilities (source, clip);
   const guint64 frames = self->clips[clip].frames, chunks = count_chunks (frames);
   const gdouble threshold = self->threshold;
+  guint64 judged = 0, start = 0;
+  gboolean covering = FALSE;
 
   g_array_set_size (self->covers, 0);
-  for (guint64 i = 0; i < chunks; i++)
-    if (probabilities[i] >= threshold) {
-      NsrRegion cover = {.start = i * NSR_CHUNK};
+  for (guint64 i = 0; i <= chunks; i++) {
+    const gfloat probability = i < chunks ? probabilities[i] : 0;
+    const gboolean speech = probability >= nsr_least_probability (threshold, judged);
 
-      while (i < chunks && probabilities[i] >= threshold)
-        i++;
-      cover.end = MIN (i * NSR_CHUNK, frames);
-      g_array_append_val (self->covers, cover);
-    }
+    judged += probability > 0;
+    if (speech == covering)
+      continue;
+    if (covering)
+      g_array_append_vals (self->covers, &(NsrRegion){start, MIN (i * NSR_CHUNK, frames)}, 1);
+    start = i * NSR_CHUNK;
+    covering = speech;
+  }
   return (NsrClipFindings){.covers = (gpointer) self->covers->data, .n_covers = self->covers->len};
 }
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The decisions that make audio fit for the network, for C and for GPU kernels: the sign with which
- * a channel joins the mix, and the gain of a chunk. Each state is all zeros at a stream's start. */
+/* The decisions around the network, for C and for GPU kernels: the sign with which a channel joins
+ * the mix, the gain of a chunk, and its threshold. Each state is all zeros at a stream's start. */
 #pragma once
 
 #include "nsr/speech/layers.h"
@@ -90,4 +90,18 @@ nsr_leveller_gain (NsrLeveller leveller)
   const float most = __builtin_fminf (3.2e-3F / leveller.peak, 1e4F);
 
   return __builtin_sqrtf (__builtin_fminf (__builtin_fmaxf (for_floor, least), most));
+}
+
+/* ---- Threshold ---- */
+
+/* The least probability that counts in a chunk with `earlier` chunks before it that are not blank.
+ * An LSTM that has heard nothing yet gives any sound a probability of up to a few tenths, so most
+ * streams would open with a false region. Speech there soon reaches the threshold, and the default
+ * padding takes it back to the start. */
+NSR_SPEECH_INLINE double
+nsr_least_probability (double threshold, unsigned long long earlier)
+{
+  const double doubt = earlier < 6 ? 0.05 * (double) (6 - earlier) : 0;
+
+  return doubt > threshold ? doubt : threshold;
 }

@@ -34,6 +34,7 @@ typedef struct {
 
   NsrRegion *queue; /* the frames of each row that the network has yet to run */
   guint queued;
+  guint64 judged; /* the rows that it has run */
 } SpeechSource;
 
 /* Where the chunk being filled starts. */
@@ -53,8 +54,9 @@ run_queue (SpeechSource *self, GError **error)
     return FALSE;
   for (guint i = 0; i < self->queued; i++) {
     const guint64 start = self->queue[i].start, end = MIN (self->queue[i].end, self->fed);
+    const gdouble least = nsr_least_probability (self->threshold, self->judged++);
 
-    if (start < end && self->network->probabilities[i] >= self->threshold)
+    if (start < end && self->network->probabilities[i] >= least)
       self->source.on_cover (self->source.owner, start, end);
   }
   self->queued = 0;
@@ -192,7 +194,7 @@ source_reset (NsrSource *source)
   nsr_mixer_reset (&self->mixer);
   self->network->reset (self->network);
   self->leveller = (NsrLeveller){0};
-  source->analysed = self->fed = self->mixed = self->queued = 0;
+  source->analysed = self->fed = self->mixed = self->judged = self->queued = 0;
   rest (self);
 }
 

@@ -48,15 +48,19 @@ void
 assert_covers (const Range *regions, gsize count, const GArray *probabilities, gdouble threshold)
 {
   gsize region = 0;
+  gdouble opening = 0.3;
 
   for (gsize i = 0; i < probabilities->len; i++) {
     const gdouble probability = g_array_index (probabilities, gdouble, i);
+    const gdouble least = fmax (threshold, opening);
 
     while (region < count && regions[region].end <= i * CHUNK)
       g_assert_cmpuint (regions[region++].end, ==, i * CHUNK);
-    if (fabs (probability - threshold) > TOLERANCE)
+    if (fabs (probability - least) > TOLERANCE)
       g_assert_cmpint (region < count && regions[region].start <= i * CHUNK, ==,
-                       probability >= threshold);
+                       probability >= least);
+    if (probability > 0)
+      opening -= 0.05;
   }
   for (gsize i = 0; i < count; i++)
     g_assert_cmpuint (regions[i].start % CHUNK, ==, 0);

@@ -130,6 +130,33 @@ test_update (void)
   assert_spoken (drain (detector), 16000, 0);
 }
 
+/* This model gives every chunk 0.12, which is too little for the first four that are not blank. */
+static void
+test_opening (void)
+{
+  g_autofree Tensors *tensors = tensors_new_for_tone ();
+  g_autoptr (Signal) signal = spoken_new (NSR_FORMAT_S16, 1, 16000, 0.5, 1, 0);
+  g_autoptr (ModelFile) path = NULL;
+  g_autoptr (NsrRegionBatch) batch = NULL;
+  g_autoptr (GArray) events = NULL;
+  NsrSettings settings;
+  gsize count;
+
+  tensors->weight_out[0] = 0;
+  tensors->bias_out = -2;
+  path = model_file_new_for (tensors);
+  settings = bare_speech_settings (signal->format, 1, 16000, path);
+  settings.speech_threshold = NSR_DEFAULT_SPEECH_THRESHOLD;
+  signal_fill (signal, 0, 10 * CHUNK, 0);
+  events = detect (signal, &settings);
+  assert_regions (events, "7168-48000");
+
+  batch = nsr_region_batch_new (&settings, NULL);
+  g_assert_true (nsr_region_batch_run (
+      batch, &(NsrClips){.data = signal->data, .count = 1, .stride = signal->frames}, NULL, NULL));
+  g_assert_cmpuint (nsr_region_batch_get (batch, 0, &count)->start, ==, 7168);
+}
+
 static guint
 random_rate (GRand *random)
 {
@@ -220,6 +247,7 @@ main (int argc, char **argv)
   g_test_add_func ("/speech/gain-and-offset", test_gain_and_offset);
   g_test_add_func ("/speech/faulty-samples", test_faulty_samples);
   g_test_add_func ("/speech/long-hole", test_long_hole);
+  g_test_add_func ("/speech/opening", test_opening);
   g_test_add_func ("/speech/update", test_update);
   harness_add_random ("/speech/pieces", round_pieces, 25);
   if (harness_backend () == NSR_BACKEND_CPU) {
