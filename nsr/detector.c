@@ -25,8 +25,7 @@ static void
 make_events (NsrDetector *detector)
 {
   if (G_UNLIKELY (nsr_rule_peek (&detector->rule)))
-    nsr_events_take_decisions (&detector->events, &detector->rule,
-                               nsr_detector_get_threshold (detector), FALSE);
+    nsr_events_take_decisions (&detector->events, &detector->rule, FALSE);
   else
     nsr_events_follow (&detector->events, &detector->rule);
 }
@@ -84,7 +83,7 @@ nsr_detector_reset (NsrDetector *detector)
   detector->frames = 0;
   nsr_rule_start (&detector->rule, settings, front->source->look_back);
   nsr_meter_start (&detector->meter, settings->window, nsr_settings_get_shape (settings).cell);
-  nsr_events_start (&detector->events, settings);
+  nsr_events_start (&detector->events, settings, &detector->rule);
   nsr_front_reset (front, nsr_rule_bridge (&detector->rule));
 }
 
@@ -236,27 +235,36 @@ nsr_detector_drain (NsrDetector *detector, GError **error)
     return FALSE;
   nsr_rule_advance (&detector->rule, detector->front.source->analysed);
   nsr_rule_finish (&detector->rule);
-  nsr_events_take_decisions (&detector->events, &detector->rule,
-                             nsr_detector_get_threshold (detector), TRUE);
+  nsr_events_take_decisions (&detector->events, &detector->rule, TRUE);
   return TRUE;
 }
 
-/* The frames so far are analysed under the settings that they were fed with. */
+/* Analyses the frames so far under the settings that they were fed with. */
 static gboolean
-update_stages (NsrDetector *detector, GError **error)
+catch_up (NsrDetector *detector, GError **error)
 {
-  const NsrSettings filtered = nsr_filter_get_output (&detector->settings);
   NsrSource *source = detector->front.source;
 
+  if (detector->ended)
+    return TRUE;
   if (!source->flush (source, error))
     return FALSE;
   advance (detector);
-  nsr_rule_update (&detector->rule, &detector->settings);
-  source->bridge = nsr_rule_bridge (&detector->rule);
-  if (!source->update (source, &filtered, error))
-    return FALSE;
-  advance (detector);
   return TRUE;
+}
+
+static gboolean
+update_stages (NsrDetector *detector, const NsrSettings *settings, GError **error)
+{
+  const NsrSettings filtered = nsr_filter_get_output (settings);
+  NsrSource *source = detector->front.source;
+
+  detector->settings = *settings;
+  detector->settings.model = NULL;
+  nsr_rule_update (&detector->rule, settings);
+  nsr_events_update (&detector->events, settings, &detector->rule);
+  source->bridge = nsr_rule_bridge (&detector->rule);
+  return source->update (source, &filtered, error);
 }
 
 gboolean
@@ -271,16 +279,11 @@ nsr_detector_update (NsrDetector *detector, const NsrSettings *settings, GError 
   if (!detector->ended && changed.max_region != detector->rule.max_region &&
       !check_pause (&changed, detector->frames - changed.settled, error))
     return FALSE;
-  detector->settings = *settings;
-  detector->settings.model = NULL;
-  if (detector->ended) {
-    const NsrSettings filtered = nsr_filter_get_output (settings);
-
-    nsr_rule_update (&detector->rule, settings);
-    return detector->front.source->update (detector->front.source, &filtered, error);
-  }
-  detector->ended = !update_stages (detector, error);
-  return !detector->ended;
+  if (catch_up (detector, error) && update_stages (detector, settings, error) &&
+      catch_up (detector, error))
+    return TRUE;
+  detector->ended = TRUE;
+  return FALSE;
 }
 
 gboolean
@@ -313,7 +316,7 @@ nsr_detector_get_delay (const NsrDetector *detector)
   const NsrSource *source = detector->front.source;
   guint64 delay;
 
-  if (!g_uint64_checked_add (&delay, nsr_rule_delay (&detector->rule), source->lag))
+  if (!g_uint64_checked_add (&delay, detector->events.delay, source->lag))
     return NSR_UNBOUNDED;
   return MAX (delay, source->opening);
 }

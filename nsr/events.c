@@ -4,8 +4,11 @@
 #include <string.h>
 
 #include "nsr/decibels.h"
+#include "nsr/sample.h"
 #include "nsr/settings.h"
 
+/* A start waits at most this part of a second for the sound to fill a window. */
+#define ONSETS_A_SECOND 20
 /* Readings are dropped this many at a time. */
 #define SWEEP_READINGS 256
 /* Some minutes of them. When more are undecided, those in the middle are merged in pairs: the
@@ -15,16 +18,32 @@
 #define READING(events, index) NSR_QUEUE_AT (&(events)->readings, NsrReading, index)
 
 void
-nsr_events_start (NsrEvents *events, const NsrSettings *settings)
+nsr_events_update (NsrEvents *events, const NsrSettings *settings, const NsrRule *rule)
 {
-  const guint cell = nsr_settings_get_shape (settings).cell;
+  const gboolean by_level = settings->detector == NSR_DETECTOR_LEVEL;
+  const guint64 filling = settings->window + 2 * events->cell;
 
+  /* The level's cover begins a window before its sound, which takes another to fill the window. */
+  events->onset =
+      settings->window + (by_level ? MIN (filling, settings->rate / ONSETS_A_SECOND) : 0);
+  events->delay = nsr_rule_delay (rule);
+  events->least_start_db = NSR_MIN_DB;
+  /* A fixed threshold is the level at the first hit, so that is known without waiting. */
+  if (by_level && settings->reference == NSR_REFERENCE_FULL_SCALE &&
+      !nsr_settings_is_automatic (settings))
+    events->least_start_db = settings->threshold_db;
+  else
+    events->delay = MAX (events->delay, rule->pad_before + events->onset);
+}
+
+void
+nsr_events_start (NsrEvents *events, const NsrSettings *settings, const NsrRule *rule)
+{
   nsr_events_clear (events);
-  /* A cover begins a window before its sound, which takes another to fill the window. */
-  *events = (NsrEvents){.onset = 2 * (settings->window + cell),
-                        .cell = cell,
+  *events = (NsrEvents){.cell = nsr_settings_get_shape (settings).cell,
                         .readings = NSR_QUEUE_OF (NsrReading),
                         .ready = NSR_QUEUE_OF (NsrEvent)};
+  nsr_events_update (events, settings, rule);
 }
 
 void
@@ -54,11 +73,15 @@ count_until (const NsrEvents *events, guint64 frame)
 static gdouble
 highest_of (const NsrEvents *events, gsize first, gsize end)
 {
-  gdouble highest = 0;
+  guint64 highest = 0;
 
-  for (gsize i = first; i < end; i++)
-    highest = MAX (highest, READING (events, i)->level);
-  return highest;
+  /* Levels are not negative, so their bits have their order, and compare faster. */
+  for (gsize i = first; i < end; i++) {
+    const guint64 bits = NSR_LOAD (guint64, &READING (events, i)->level);
+
+    highest = MAX (highest, bits);
+  }
+  return NSR_LOAD (gdouble, &highest);
 }
 
 gdouble
@@ -108,9 +131,9 @@ take_level (NsrEvents *events, const NsrDecision *decision, guint64 until)
 }
 
 void
-nsr_events_take_decisions (NsrEvents *events, NsrRule *rule, gdouble threshold_db, gboolean ended)
+nsr_events_take_decisions (NsrEvents *events, NsrRule *rule, gboolean ended)
 {
-  const guint64 delay = MIN (nsr_rule_delay (rule), NSR_MAX_FRAMES);
+  const guint64 delay = MIN (events->delay, NSR_MAX_FRAMES);
 
   for (const NsrDecision *decision; (decision = nsr_rule_peek (rule)); nsr_rule_take (rule)) {
     const gboolean is_alarm = decision->type == NSR_EVENT_ALARM;
@@ -124,7 +147,7 @@ nsr_events_take_decisions (NsrEvents *events, NsrRule *rule, gdouble threshold_d
     }
     event.level_db = nsr_db_from_level (take_level (events, decision, until));
     if (decision->type == NSR_EVENT_START && until < wanted)
-      event.level_db = fmax (event.level_db, threshold_db);
+      event.level_db = fmax (event.level_db, events->least_start_db);
     event.level_db = nsr_round_db (event.level_db);
     NSR_QUEUE_PUSH (&events->ready, NsrEvent, event);
   }

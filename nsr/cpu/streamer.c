@@ -107,6 +107,8 @@ cpu_feed (NsrEngine *engine, const guint8 *data, gsize frames, GError **error)
 static gboolean
 cpu_flush (NsrEngine *engine, GError **error)
 {
+  /* The owner may lengthen the reach next, which must not join up with an earlier hit. */
+  ((CpuEngine *) engine)->runs.last_hit = NSR_NO_HIT;
   return TRUE;
 }
 

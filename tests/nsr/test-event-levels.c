@@ -56,6 +56,21 @@ test_start_is_never_under_the_threshold (void)
   assert_levels (events, (const gdouble[]){-60, -30}, 2);
 }
 
+static void
+test_start_waits_under_the_automatic_threshold (void)
+{
+  NsrSettings settings = harness_settings (NSR_FORMAT_F32);
+  g_autoptr (Signal) signal = signal_new (settings.format, 1, 3 * SECOND, 0);
+  g_autoptr (GArray) events = NULL;
+
+  settings.threshold_db = NSR_THRESHOLD_AUTO;
+  settings.min_silence = 0;
+  for (gsize i = 2 * SECOND + 1; i < signal->frames; i++)
+    signal_set (signal, i, 0, i % 2 ? 0.1 : -0.1);
+  events = detect (signal, &settings);
+  assert_levels (events, (const gdouble[]){-20, -20}, 2);
+}
+
 /* Undecided readings are merged after some minutes. */
 static void
 test_peak_survives_a_long_wait (void)
@@ -82,6 +97,7 @@ main (int argc, char **argv)
   harness_init (&argc, &argv);
   harness_add_random ("/event-levels/all-kinds", round_starts_regions_and_alarms, 30);
   g_test_add_func ("/event-levels/start", test_start_is_never_under_the_threshold);
+  g_test_add_func ("/event-levels/automatic", test_start_waits_under_the_automatic_threshold);
   g_test_add_func ("/event-levels/long-wait", test_peak_survives_a_long_wait);
   return g_test_run ();
 }

@@ -130,6 +130,27 @@ test_changes_hold_from_the_next_pause (void)
 }
 
 static void
+test_longer_min_silence_revives_no_region (void)
+{
+  NsrSettings settings = harness_settings (NSR_FORMAT_S16);
+  g_autoptr (Signal) signal = signal_new (settings.format, 1, 1000, 0);
+  g_autoptr (NsrDetector) detector = NULL;
+  g_autoptr (GArray) events = NULL;
+
+  settings.window = 1;
+  settings.min_silence = settings.pad_before = settings.pad_after = 0;
+  signal_fill (signal, 100, 200, 0.5);
+  signal_fill (signal, 700, 800, 0.5);
+  detector = new_detector (&settings);
+  feed (detector, signal, 0, 400);
+  settings.min_silence = NSR_UNBOUNDED;
+  update (detector, &settings);
+  feed (detector, signal, 400, signal->frames);
+  events = drain (detector);
+  assert_regions (events, "100-200 700-800");
+}
+
+static void
 test_no_change_cuts_a_long_hole_into_too_many (void)
 {
   NsrSettings settings = harness_settings (NSR_FORMAT_S16);
@@ -152,6 +173,7 @@ main (int argc, char **argv)
   harness_add_random ("/update/same-values", round_same_values_change_nothing, 300);
   harness_add_random ("/update/lose-no-sound", round_changes_lose_no_sound, 500);
   g_test_add_func ("/update/next-pause", test_changes_hold_from_the_next_pause);
+  g_test_add_func ("/update/longer-min-silence", test_longer_min_silence_revives_no_region);
   g_test_add_func ("/update/too-many-pieces", test_no_change_cuts_a_long_hole_into_too_many);
   return g_test_run ();
 }
