@@ -1,14 +1,15 @@
-#!/usr/bin/env python3
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""commands.py BUILD_DIR: times whole commands beside their peers, and prints a Markdown table.
+"""commands.py BUILD_DIR [WORD]: times whole commands beside their peers, as a Markdown table.
 
-The audio is synthetic speech between pauses, over noise at about -75 dB. Files are in the page
-cache, outputs go to a new folder each time, and each figure is a median of wall-clock times.
+With WORD, only the rows that contain it. The speech is that of asterisk-core-sounds-fr-wav, with
+pauses and faint room noise added, and the music is from wesnoth-1.16-music; both are made 48 kHz
+stereo. An hour is six minutes ten times over. The inputs are made once, in the user's cache folder.
+Files are in the page cache, outputs go to a new folder each time, and each figure is the median
+wall-clock time of runs that take turns with the peer's.
 """
 
 import os
 import random
-import shutil
 import statistics
 import subprocess
 import sys
@@ -18,66 +19,64 @@ import wave
 from dataclasses import dataclass
 from pathlib import Path
 
+PROMPTS = Path("/usr/share/asterisk/sounds/fr_CA_f_June")
+MUSIC = Path("/usr/share/games/wesnoth/1.16/data/core/music/knalgan_theme.ogg")
+INPUTS = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "nsrdetect/commands-1")
 CLIPS = 1000
-TEXT = "Most recordings are mostly silence. This one, alas, is no exception"
+FFMPEG = "ffmpeg -v error -y"
+# The options that make each format, for the inputs and for the peer's outputs.
+FORMATS = {
+    "MP3": "-b:a 128k",
+    "M4A": "-b:a 128k",
+    "Opus": "-b:a 64k",
+    "FLAC": "",
+    "WAV": "",
+}
 
-# The peers' nearest equivalents of our defaults.
-SILENCEDETECT = "ffmpeg -v error -i {} -af silencedetect=n=-60dB:d=0.5 -f null -"
+# The peers have no automatic threshold; this one suits the speech's noise.
+SILENCEDETECT = f"{FFMPEG} -i {{}} -af silencedetect=n=-50dB:d=0.5 -f null -"
 SILENCEREMOVE = (
-    "ffmpeg -v error -i hour.wav -af silenceremove=start_periods=1:start_threshold=-60dB"
-    ":stop_periods=-1:stop_threshold=-60dB:stop_duration=0.5 out/hour.wav"
+    f"{FFMPEG} -i {{}} -af silenceremove=start_periods=1:start_threshold=-50dB"
+    ":stop_periods=-1:stop_threshold=-50dB:stop_duration=0.5 {} {}"
 )
-SOX_SQUASH = "sox hour.wav out/hour.wav silence 1 0.02 -60d -1 0.5 -60d"
-SOX_TRIM = 'sox "$f" "out/${f##*/}" silence 1 0.02 -60d reverse silence 1 0.02 -60d reverse'
+SOX_TRIM = 'sox "$f" "$OUT/${f##*/}" silence 1 0.02 -50d reverse silence 1 0.02 -50d reverse'
 SOX_LOOP = f"for f in clips/*.wav; do {SOX_TRIM}; done"
-LAUNCH = (
-    "gst-launch-1.0 -qm filesrc location=hour.wav ! wavparse ! nsrdetect attach-meta=false"
-    " ! fakesink"
-)
 
 
 @dataclass
 class Row:
     work: str
     command: str
-    peers: dict[str, str]
-    runs: int = 5
+    peer: str
+    peer_command: str
+    runs: int = 3
 
 
-HOUR_PEER = {"ffmpeg `silencedetect`": SILENCEDETECT.format("hour.wav")}
+def listing(work: str, name: str, options: str = "", runs: int = 3) -> Row:
+    command = f"gst-nsr list {options} {name}"
+    return Row(work, command, "`silencedetect`", SILENCEDETECT.format(name), runs)
+
+
+def squashing(kind: str) -> Row:
+    name = f"speech.{kind.lower()}"
+    peer = SILENCEREMOVE.format(name, FORMATS[kind], f"$OUT/{name}")
+    work = f"`squash`, 6 min of speech, {kind} to {kind}"
+    return Row(work, f"gst-nsr squash {name} -o $OUT", "`silenceremove`", peer, runs=1)
+
+
+def trimming_clips(work: str, options: str) -> Row:
+    return Row(work, f"gst-nsr trim {options} clips -o $OUT", "a loop over sox", SOX_LOOP, runs=1)
+
+
 ROWS = [
-    Row("1 h of 48 kHz stereo WAV, gst-launch", LAUNCH, HOUR_PEER),
-    Row("The same, `gst-nsr list`", "gst-nsr list hour.wav", HOUR_PEER),
-    Row(
-        "The same, `gst-nsr squash` to WAV",
-        "gst-nsr squash hour.wav -o out/",
-        {"ffmpeg `silenceremove`": SILENCEREMOVE, "sox `silence`": SOX_SQUASH},
-        runs=3,
-    ),
-    Row(
-        f"{CLIPS:,} clips of 2 to 6 s, 16 kHz mono, `gst-nsr trim --jobs=1`",
-        "gst-nsr trim --jobs=1 clips/*.wav -o out/",
-        {"a loop over sox": SOX_LOOP},
-        runs=3,
-    ),
-    Row(
-        f"The same with `--jobs={os.cpu_count()}`, the default here",
-        "gst-nsr trim clips/*.wav -o out/",
-        {"a loop over sox": SOX_LOOP},
-        runs=3,
-    ),
-    Row(
-        "One clip, `gst-nsr list`",
-        "gst-nsr list clips/0.wav",
-        {"ffmpeg `silencedetect`": SILENCEDETECT.format("clips/0.wav")},
-        runs=21,
-    ),
-    Row(
-        "One clip, `gst-nsr trim`",
-        "gst-nsr trim clips/0.wav -o out/",
-        {"sox `silence`": f"f=clips/0.wav; {SOX_TRIM}"},
-        runs=21,
-    ),
+    *(listing(f"`list`, 1 h of speech, {kind}", f"hour.{kind.lower()}") for kind in FORMATS),
+    listing("`list`, 6 min of music, MP3", "music.mp3"),
+    listing("`list`, 6 min of music, Ogg Vorbis", "music.ogg"),
+    *(squashing(kind) for kind in FORMATS),
+    trimming_clips(f"`trim`, {CLIPS:,} clips of 2 to 6 s, 16 kHz mono WAV", ""),
+    trimming_clips("`trim --jobs=1`, the same clips", "--jobs=1"),
+    listing("`list`, one of those clips", "clips/0.wav", runs=11),
+    listing("`list --reference=peak`, 1 h of speech, WAV", "hour.wav", "--reference=peak", runs=1),
 ]
 
 
@@ -89,61 +88,76 @@ def shell(command: str) -> None:
         sys.exit(f"{command} failed:\n{result.stderr.decode()}")
 
 
-def make_inputs() -> None:
-    shell(f"espeak-ng -w speech.wav '{TEXT}'")
-    shell("sox -R speech.wav -r 48000 -c 2 padded.wav gain -3 pad 1.5 1")
-    shell("sox -R padded.wav -p synth whitenoise gain -70 | sox -R -m padded.wav -p -b 16 one.wav")
-    shell("sox one.wav hour.wav repeat 1000 trim 0 3600")
-    shell("sox -R one.wav -r 16000 -c 1 clip.wav trim 0.5")
-    Path("clips").mkdir()
-    generator = random.Random(1)
-    with wave.open("clip.wav") as source:
-        samples = source.readframes(source.getnframes())
-        second = 2 * source.getframerate()
+def make_speech(generator: random.Random) -> None:
+    with wave.open("prompts.wav", "wb") as talk:
+        talk.setparams((1, 2, 8000, 0, "NONE", ""))
+        for path in sorted(PROMPTS.glob("*.wav")):
+            with wave.open(str(path)) as prompt:
+                talk.writeframes(prompt.readframes(prompt.getnframes()))
+            talk.writeframes(bytes(2 * generator.randrange(1000, 16000)))
+    shell("sox -R prompts.wav -r 48000 -c 2 -b 24 dry.wav trim 0 360 gain -3")
+    shell("sox -R -n -r 48000 -c 2 -b 24 room.wav synth 360 pinknoise pinknoise gain -56")
+    shell("sox -R -m -v 1 dry.wav -v 1 room.wav -b 16 speech.wav")
+
+
+def make_clips(generator: random.Random) -> None:
+    shell("sox -R speech.wav -r 16000 -c 1 narrow.wav")
+    Path("clips").mkdir(exist_ok=True)
+    with wave.open("narrow.wav") as source:
         for index in range(CLIPS):
+            source.setpos(generator.randrange(350 * 16000))
             with wave.open(f"clips/{index}.wav", "wb") as clip:
                 clip.setparams(source.getparams())
-                length = 2 * generator.randrange(second * 3 // 4, second * 11 // 4)
-                clip.writeframes(samples[:length] + samples[: second // 2])
-    os.sync()
+                clip.writeframes(source.readframes(generator.randrange(2 * 16000, 6 * 16000)))
 
 
-def median_seconds(command: str, runs: int) -> float:
-    times = []
-    for _ in range(runs):
-        Path("out").mkdir()
-        start = time.perf_counter()
+def make_inputs() -> None:
+    generator = random.Random(1)
+    make_speech(generator)
+    make_clips(generator)
+    for kind, options in FORMATS.items():
+        extension = kind.lower()
+        if kind != "WAV":
+            shell(f"{FFMPEG} -i speech.wav {options} speech.{extension}")
+        # FLAC numbers its frames, so they cannot just be repeated.
+        copy = "" if kind == "FLAC" else "-c copy"
+        shell(f"{FFMPEG} -stream_loop 9 -i speech.{extension} {copy} hour.{extension}")
+    shell(f"{FFMPEG} -i {MUSIC} -t 360 -ar 48000 -b:a 192k music.mp3")
+    shell(f"{FFMPEG} -i {MUSIC} -t 360 -ar 48000 -q:a 5 music.ogg")
+    shell("rm prompts.wav dry.wav room.wav narrow.wav; sync; touch complete")
+
+
+def measure(command: str) -> tuple[float, float]:
+    """Wall-clock and processor seconds."""
+    with tempfile.TemporaryDirectory() as os.environ["OUT"]:
+        before, start = os.times(), time.perf_counter()
         shell(command)
-        times.append(time.perf_counter() - start)
-        shutil.rmtree("out")
-    return statistics.median(times)
+        wall, after = time.perf_counter() - start, os.times()
+    return wall, sum(after[2:4]) - sum(before[2:4])
 
 
-def print_table() -> None:
-    print("| Work | Time | Fastest peer | Its time | Ratio |\n|---|---|---|---|---|")
-    peer_times: dict[str, float] = {}
-    for row in ROWS:
-        ours = median_seconds(row.command, row.runs)
-        for command in row.peers.values():
-            if command not in peer_times:
-                peer_times[command] = median_seconds(command, row.runs)
-        theirs, peer = min((peer_times[command], name) for name, command in row.peers.items())
-        cells = [row.work, f"{ours:.3f} s", peer, f"{theirs:.3f} s", f"{theirs / ours:.1f}x"]
-        print(f"| {' | '.join(cells)} |", flush=True)
+def print_row(row: Row) -> None:
+    runs = [(*measure(row.command), *measure(row.peer_command)) for _ in range(row.runs)]
+    ours, our_cpu, theirs, their_cpu = map(statistics.median, zip(*runs, strict=True))
+    cells = [row.work, f"{ours:.3f} s", row.peer, f"{theirs:.3f} s", f"{theirs / ours:.1f}x"]
+    print(f"| {' | '.join(cells)} | {our_cpu:.2f} s, {their_cpu:.2f} s |", flush=True)
 
 
-def main(build: Path) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
-        os.environ["PATH"] = f"{build / 'tools'}{os.pathsep}{os.environ['PATH']}"
-        os.environ["GST_PLUGIN_PATH"] = str(build / "gst/nsrdetect")
-        os.environ["GST_REGISTRY"] = f"{folder}/registry.bin"
-        shell("gst-inspect-1.0 nsrdetect")
+def main(build: str, word: str = "") -> None:
+    os.environ["PATH"] = f"{Path(build).resolve() / 'tools'}{os.pathsep}{os.environ['PATH']}"
+    INPUTS.mkdir(parents=True, exist_ok=True)
+    os.chdir(INPUTS)
+    if not Path("complete").exists():
         make_inputs()
-        print_table()
+    shell("cat *.* clips/* >/dev/null")
+    print("| Work | Time | Peer | Its time | Ratio | Processor time: ours, its |")
+    print("|---|--:|---|--:|--:|--:|")
+    for row in ROWS:
+        if word in row.work:
+            print_row(row)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
-    main(Path(sys.argv[1]).resolve())
+    main(*sys.argv[1:])

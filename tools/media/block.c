@@ -58,3 +58,20 @@ block_format_from_ffmpeg (enum AVSampleFormat sample)
   /* Only 64-bit integers are left. */
   return row->sample ? row->sample : GST_AUDIO_FORMAT_F64;
 }
+
+void
+block_format_set (BlockFormat *self, enum AVCodecID codec, GstAudioFormat sample, gint depth,
+                  gint rate, const AVChannelLayout *layout)
+{
+  const GstAudioFormatInfo *info = gst_audio_format_get_info (sample);
+  const gboolean integers = GST_AUDIO_FORMAT_INFO_IS_INTEGER (info);
+  const gint props = avcodec_descriptor_get (codec)->props;
+  self->sample = sample;
+  self->depth = depth > 0 && integers ? MIN (depth, info->depth) : info->depth;
+  /* A codec that can be either, such as DTS, gives floats of no stated depth when it is lossy. */
+  self->lossy = !(props & AV_CODEC_PROP_LOSSLESS) ||
+                ((props & AV_CODEC_PROP_LOSSY) && depth == 0 && !integers);
+  self->rate = rate;
+  self->frame_size = layout->nb_channels * info->width / 8;
+  av_channel_layout_copy (&self->layout, layout);
+}

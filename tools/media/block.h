@@ -64,6 +64,10 @@ block_clear (Block *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Block, block_clear)
 
+/* Replaces a format, which may be zeroed. `depth` is 0 if the codec does not say. */
+void block_format_set (BlockFormat *self, enum AVCodecID codec, GstAudioFormat sample, gint depth,
+                       gint rate, const AVChannelLayout *layout);
+
 /* The PCM codec whose packets are such samples as they stand. */
 enum AVCodecID block_format_get_codec (GstAudioFormat sample);
 /* The reverse. GST_AUDIO_FORMAT_UNKNOWN if the codec has work to do. */

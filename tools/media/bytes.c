@@ -178,10 +178,11 @@ input_bytes_start (InputBytes *self)
   return io;
 }
 
-gboolean
+gint
 input_bytes_peek (InputBytes *self, gint64 offset, gpointer bytes, gint size)
 {
-  return pread (self->file, bytes, size, self->origin + offset) == size;
+  const gssize count = pread (self->file, bytes, size, self->origin + offset);
+  return MAX (count, 0);
 }
 
 gboolean

@@ -18,8 +18,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (InputBytes, input_bytes_free)
 
 /* Starts at the first byte. Free the result with ffmpeg_free_io() before the next call. */
 AVIOContext *input_bytes_start (InputBytes *self);
-/* Copies bytes that have been read before. FALSE if they are gone. */
-gboolean input_bytes_peek (InputBytes *self, gint64 offset, gpointer bytes, gint size);
+/* Copies bytes that have been read before. Returns how many of them are still there. */
+gint input_bytes_peek (InputBytes *self, gint64 offset, gpointer bytes, gint size);
 
 gboolean input_bytes_is_pipe (const InputBytes *self);
 /* 0 for a pipe. */

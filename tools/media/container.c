@@ -4,7 +4,7 @@
 #include "error.h"
 #include "media.h"
 
-/* Under this, only a few bytes happened to look like the format. */
+#define TEXT_SAMPLE_SIZE 256
 #define LOWEST_CREDIBLE_SCORE 5
 /* Other tracks that start this little earlier differ only by their codecs' delays. */
 #define CODEC_DELAY (40 * GST_MSECOND)
@@ -42,6 +42,32 @@ make_hint (const gchar *path)
   return g_strcanon (hint, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".", '_');
 }
 
+/* In any encoding: with a byte order mark of UTF-16, or without control characters. */
+static gboolean
+begins_as_text (Container *self)
+{
+  guint8 head[TEXT_SAMPLE_SIZE];
+  const gint size = input_bytes_peek (self->bytes, 0, head, sizeof head);
+  if (size >= 2 && (memcmp (head, "\xff\xfe", 2) == 0 || memcmp (head, "\xfe\xff", 2) == 0))
+    return TRUE;
+  for (gint i = 0; i < size; i++) {
+    if (head[i] < ' ' && !g_ascii_isspace (head[i]))
+      return FALSE;
+  }
+  return size > 0;
+}
+
+/* A few bytes of anything can look like a frame of some codec. */
+static gboolean
+is_credible (Container *self, const AVInputFormat *kind, gint score, const gchar *hint)
+{
+  if (kind->flags & AVFMT_NOFILE)
+    return FALSE;
+  return score > AVPROBE_SCORE_EXTENSION ||
+         (kind->extensions && av_match_ext (hint, kind->extensions)) ||
+         (score >= LOWEST_CREDIBLE_SCORE && !begins_as_text (self));
+}
+
 static const AVInputFormat *
 recognise (Container *self, const gchar *hint, GError **error)
 {
@@ -54,9 +80,7 @@ recognise (Container *self, const gchar *hint, GError **error)
     fail_not_audio (error, "is empty");
     return NULL;
   }
-  if (score < 0 || (kind->flags & AVFMT_NOFILE) ||
-      (score < LOWEST_CREDIBLE_SCORE &&
-       !av_match_ext (hint, kind->extensions ? kind->extensions : ""))) {
+  if (score < 0 || !is_credible (self, kind, score, hint)) {
     fail_not_audio (error, "is not audio in a known format");
     return NULL;
   }
@@ -107,13 +131,9 @@ open_demuxer (Container *self, const gchar *path, GError **error)
   if (!input_bytes_check (self->bytes, error))
     return FALSE;
 
-  /* Playlists and scripts are text, and their demuxers fail for want of what they name. */
-  gchar head[64];
-  const gint size = MIN (input_bytes_get_size (self->bytes), (gint) sizeof head);
-  if (input_bytes_peek (self->bytes, 0, head, size) && g_utf8_validate_len (head, size, NULL) &&
-      memchr (head, '\n', size))
-    return fail_not_audio (error,
-                           "is not audio but text, such as a playlist, which is not followed");
+  /* The demuxers of playlists and scripts fail for want of what those name. */
+  if (begins_as_text (self))
+    return fail_not_audio (error, "is not audio but text; playlists are not followed");
   return fail (error, "is corrupt (%s): %s", kind->name, ffmpeg_cause (code));
 }
 
@@ -170,7 +190,8 @@ static void
 start_wav (Container *self)
 {
   guint32 claim;
-  if (input_bytes_peek (self->bytes, avio_tell (self->io) - sizeof claim, &claim, sizeof claim) &&
+  if (input_bytes_peek (self->bytes, avio_tell (self->io) - sizeof claim, &claim, sizeof claim) ==
+          sizeof claim &&
       GUINT32_FROM_LE (claim) >= WAV_LOWEST_PLACEHOLDER &&
       GUINT32_FROM_LE (claim) <= WAV_HIGHEST_PLACEHOLDER)
     set_demuxer_option (self, "ignore_length", TRUE);

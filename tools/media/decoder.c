@@ -3,13 +3,13 @@
  * own. Where a codec remembers only its last few packets, bundles take turns among several lanes,
  * and a lane first decodes those few again to reach the same state. Otherwise one lane decodes
  * everything, while the caller's thread demuxes and detects. */
-#define _GNU_SOURCE
 #include "decoder.h"
 
 #include "error.h"
 
 /* Threads cost more than they save on shorter inputs. */
 #define PACKETS_BEFORE_THREADS 256
+#define PACKETS_AT_ONCE 16
 #define BUNDLE_FRAMES (1 << 18)
 #define MOST_BUNDLE_PACKETS 512
 #define BUNDLES_A_LANE 3
@@ -20,26 +20,16 @@
  * main_data_begin), each of which has at most this much that is not payload. */
 #define MPEG_RESERVOIR 511
 #define MPEG_OVERHEAD 38
-/* No frame of a parsed stream begins with so many zeros. */
-#define WIPED_BYTES 64
-
-typedef struct {
-  AVFrame *frame; /* may be NULL */
-  gint decoded_bytes;
-  Undecoded undecoded;
-} Outcome;
 
 typedef struct {
   GPtrArray *packets; /* a NULL one ends the stream */
   guint repeated;     /* the first so many only bring the codec's state up to date */
-  GArray *outcomes;
+  GArray *results;
   guint taken;
-  gint depth;
 } Bundle;
 
 typedef struct {
-  AVCodecContext *codec;
-  gboolean parsed;
+  Codec *codec;
   GThreadPool *thread;
   GAsyncQueue *finished;
 } Lane;
@@ -56,69 +46,9 @@ struct Decoder {
   gboolean ended;
 
   guint64 packets, frames;
-  gint64 decoded_bytes;
-  gint depth;
 };
 
-/* ---- One packet ---- */
-
-/* Parsers hand on the tags of joined or retagged files as if they were audio. */
-static gboolean
-holds_tag (const AVPacket *packet)
-{
-  static const gchar *const marks[] = {"APETAGEX", "LYRICSBEGIN", "ID3\2", "ID3\3", "ID3\4"};
-  for (gsize i = 0; i < G_N_ELEMENTS (marks); i++) {
-    if (memmem (packet->data, MIN (packet->size, 256), marks[i], strlen (marks[i])))
-      return TRUE;
-  }
-  return packet->size >= 128 && memcmp (packet->data + packet->size - 128, "TAG", 3) == 0;
-}
-
-/* Decoders step over zeros without a word. */
-static gint
-count_wiped_bytes (const AVPacket *packet)
-{
-  gint zeros = 0;
-  while (zeros < packet->size && packet->data[zeros] == 0)
-    zeros++;
-  return zeros >= WIPED_BYTES ? zeros : 0;
-}
-
-static void
-decode_packet (const Lane *lane, const AVPacket *packet, GArray *outcomes)
-{
-  const guint first = outcomes->len;
-  const gboolean sent = avcodec_send_packet (lane->codec, packet) >= 0;
-  gboolean failed = !sent;
-  for (gint code = 0; code >= 0;) {
-    g_autoptr (AVFrame) frame = ffmpeg_allocated (av_frame_alloc ());
-    code = avcodec_receive_frame (lane->codec, frame);
-    if (code >= 0)
-      g_array_append_vals (outcomes, &(Outcome){.frame = g_steal_pointer (&frame)}, 1);
-    else
-      failed |= code != AVERROR (EAGAIN) && code != AVERROR_EOF;
-  }
-  if (!packet)
-    return;
-
-  if (failed && !holds_tag (packet)) {
-    const GstClockTimeDiff time =
-        av_rescale_q (packet->duration, lane->codec->pkt_timebase, NANOSECONDS);
-    g_array_append_vals (outcomes, &(Outcome){.undecoded = {packet->size, MAX (time, 0)}}, 1);
-  } else if (outcomes->len > first) {
-    Outcome *outcome = &g_array_index (outcomes, Outcome, first);
-    outcome->undecoded.bytes = lane->parsed ? count_wiped_bytes (packet) : 0;
-    outcome->decoded_bytes = packet->size - outcome->undecoded.bytes;
-  }
-}
-
 /* ---- Bundles ---- */
-
-static void
-clear_outcome (gpointer outcome)
-{
-  av_frame_free (&((Outcome *) outcome)->frame);
-}
 
 static GPtrArray *
 new_packets (void)
@@ -132,8 +62,7 @@ bundle_new (GPtrArray *repeated)
   Bundle *self = g_new0 (Bundle, 1);
   self->packets = repeated;
   self->repeated = repeated->len;
-  self->outcomes = g_array_new (FALSE, FALSE, sizeof (Outcome));
-  g_array_set_clear_func (self->outcomes, clear_outcome);
+  self->results = decoded_array_new ();
   return self;
 }
 
@@ -141,7 +70,7 @@ static void
 bundle_free (Bundle *self)
 {
   g_ptr_array_unref (self->packets);
-  g_array_unref (self->outcomes);
+  g_array_unref (self->results);
   g_free (self);
 }
 
@@ -149,11 +78,11 @@ static void
 bundle_decode (Bundle *self, const Lane *lane)
 {
   for (guint i = 0; i < self->packets->len; i++) {
-    decode_packet (lane, self->packets->pdata[i], self->outcomes);
+    const guint later = i < self->repeated ? 0 : self->packets->len - 1 - i;
+    codec_decode (lane->codec, self->packets->pdata[i], later, self->results);
     if (i < self->repeated)
-      g_array_set_size (self->outcomes, 0);
+      g_array_set_size (self->results, 0);
   }
-  self->depth = lane->codec->bits_per_raw_sample;
 }
 
 /* ---- What a codec remembers ---- */
@@ -202,20 +131,6 @@ run_lane (gpointer bundle, gpointer data)
   g_async_queue_push (lane->finished, bundle);
 }
 
-static gint
-open_lane (Lane *lane, const AVStream *stream, const AVCodec *codec)
-{
-  lane->codec = ffmpeg_allocated (avcodec_alloc_context3 (codec));
-  lane->parsed = av_stream_get_parser (stream) != NULL;
-  const gint code = avcodec_parameters_to_context (lane->codec, stream->codecpar);
-  lane->codec->pkt_timebase = stream->time_base;
-  lane->codec->thread_count = 1;
-  /* Lossy codecs conceal damage. In the others it would be a burst of noise. */
-  if (!(avcodec_descriptor_get (codec->id)->props & AV_CODEC_PROP_LOSSY))
-    lane->codec->err_recognition = AV_EF_CRCCHECK | AV_EF_EXPLODE;
-  return code < 0 ? code : avcodec_open2 (lane->codec, codec, NULL);
-}
-
 /* FALSE if the lane cannot be had, as when memory is capped. */
 static gboolean
 prepare_lane (Decoder *self, guint index)
@@ -223,7 +138,8 @@ prepare_lane (Decoder *self, guint index)
   Lane *lane = &self->lanes[index];
   if (lane->thread)
     return TRUE;
-  if (!lane->codec && open_lane (lane, self->container->audio, self->lanes[0].codec->codec) < 0)
+  gint code;
+  if (!lane->codec && !(lane->codec = codec_open (self->container->audio, &code)))
     return FALSE;
   g_autoptr (GError) error = NULL;
   GThreadPool *thread = g_thread_pool_new (run_lane, lane, 1, TRUE, &error);
@@ -293,7 +209,11 @@ next_bundle (Decoder *self)
   if (self->ended)
     return NULL;
   Bundle *bundle = bundle_new (new_packets ());
-  add_packet (self, bundle);
+  /* Reading ahead would hold up a live pipe. */
+  const guint count =
+      input_bytes_is_pipe (self->container->bytes) || self->frames == 0 ? 1 : PACKETS_AT_ONCE;
+  for (guint i = 0; i < count && !self->ended; i++)
+    add_packet (self, bundle);
   bundle_decode (bundle, &self->lanes[0]);
   return bundle;
 }
@@ -309,13 +229,13 @@ decoder_new (Container *container, guint threads, GError **error)
   }
   Decoder *self = g_new0 (Decoder, 1);
   self->container = container;
-  /* Reading ahead would hold up a live pipe, and PCM is hardly decoded at all. */
+  /* PCM is hardly decoded at all. */
   if (threads > 1 && !input_bytes_is_pipe (container->bytes) &&
       av_get_exact_bits_per_sample (id) < 8)
     self->lane_count = MIN (threads, MOST_LANES);
   ffmpeg_forget_cause ();
-  const gint code = open_lane (&self->lanes[0], container->audio, codec);
-  if (code < 0) {
+  gint code;
+  if (!(self->lanes[0].codec = codec_open (container->audio, &code))) {
     fail (error, "is corrupt (%s): %s", codec->name, ffmpeg_cause (code));
     g_clear_pointer (&self, decoder_free);
   }
@@ -330,7 +250,7 @@ decoder_free (Decoder *self)
       g_thread_pool_free (lane->thread, FALSE, TRUE);
       g_async_queue_unref (lane->finished);
     }
-    avcodec_free_context (&lane->codec);
+    g_clear_pointer (&lane->codec, codec_free);
   }
   g_queue_clear (&self->awaited);
   g_clear_pointer (&self->memory, g_ptr_array_unref);
@@ -338,37 +258,20 @@ decoder_free (Decoder *self)
   g_free (self);
 }
 
-AVFrame *
-decoder_read (Decoder *self, Undecoded *undecoded)
+gboolean
+decoder_read (Decoder *self, Decoded *next)
 {
   while (self->current || (self->current = next_bundle (self))) {
     Bundle *bundle = self->current;
-    if (bundle->taken == bundle->outcomes->len) {
-      g_clear_pointer (&self->current, bundle_free);
-      continue;
+    if (bundle->taken < bundle->results->len) {
+      Decoded *result = &g_array_index (bundle->results, Decoded, bundle->taken++);
+      *next = *result;
+      *result = (Decoded){0};
+      self->packets += next->packets;
+      self->frames += next->frames;
+      return TRUE;
     }
-    Outcome *outcome = &g_array_index (bundle->outcomes, Outcome, bundle->taken++);
-    undecoded->bytes += outcome->undecoded.bytes;
-    undecoded->time += outcome->undecoded.time;
-    if (outcome->frame && outcome->frame->nb_samples > 0) {
-      self->depth = bundle->depth;
-      self->decoded_bytes += outcome->decoded_bytes;
-      self->packets += outcome->decoded_bytes > 0;
-      self->frames += outcome->frame->nb_samples;
-      return g_steal_pointer (&outcome->frame);
-    }
+    g_clear_pointer (&self->current, bundle_free);
   }
-  return NULL;
-}
-
-gint
-decoder_get_depth (const Decoder *self)
-{
-  return self->depth;
-}
-
-gint64
-decoder_get_decoded_bytes (const Decoder *self)
-{
-  return self->decoded_bytes;
+  return FALSE;
 }

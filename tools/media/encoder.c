@@ -13,9 +13,9 @@ typedef struct {
   /* Bits a second for mono when the source suggests none, and half as much for each more channel.
    * 0 if the codec is lossless. */
   gint usual_bitrate;
-} Codec;
+} CodecTraits;
 
-static const Codec codecs[] = {
+static const CodecTraits codecs[] = {
     {AV_CODEC_ID_PCM_S16LE, "WAV", NULL, G_MAXINT, 0},
     {AV_CODEC_ID_PCM_S16BE, "AIFF", NULL, G_MAXINT, 0},
     {AV_CODEC_ID_FLAC, "FLAC", NULL, 8, 0},
@@ -106,7 +106,7 @@ choose_pcm (gboolean big_endian, gboolean floats, gint depth)
 }
 
 static gboolean
-choose_encoder (Setup *setup, const Codec *codec, const BlockFormat *source, GError **error)
+choose_encoder (Setup *setup, const CodecTraits *codec, const BlockFormat *source, GError **error)
 {
   const gboolean floats =
       !source->lossy && GST_AUDIO_FORMAT_INFO_IS_FLOAT (gst_audio_format_get_info (source->sample));
@@ -176,7 +176,7 @@ try_layouts (Setup setup, gint *code)
 }
 
 static gint64
-choose_bitrate (const Codec *codec, const EncoderRequest *request, const Setup *setup)
+choose_bitrate (const CodecTraits *codec, const EncoderRequest *request, const Setup *setup)
 {
   const BlockFormat *source = request->source;
   const gint channels = setup->layout.nb_channels;
@@ -208,7 +208,7 @@ encoder_open (const EncoderRequest *request, GError **error)
 {
   const MediaOutput *wishes = request->wishes;
   const BlockFormat *source = request->source;
-  const Codec *codec = codecs;
+  const CodecTraits *codec = codecs;
   while (codec->id != request->codec)
     codec++;
 

@@ -5,8 +5,6 @@
 #define TOLERANCE (40 * GST_MSECOND)
 /* A capture that stalled has caught up after this long. */
 #define PATIENCE GST_SECOND
-/* The time that it takes to follow most of a drift. */
-#define FOLLOWING_TIME (2 * GST_SECOND)
 
 static GstClockTimeDiff
 length_of (const StampedBlock *stamped)
@@ -28,8 +26,8 @@ find_lasting_offset (const JumpFinder *self, GstClockTimeDiff offset)
   GstClockTimeDiff expected = self->expected;
   for (const GList *link = self->waiting.head; link; link = link->next) {
     const StampedBlock *block = link->data;
-    if (GST_CLOCK_STIME_IS_VALID (block->stamp))
-      offset = CLAMP (block->stamp - expected, MIN (offset, 0), MAX (offset, 0));
+    if (GST_CLOCK_STIME_IS_VALID (block->stamps.start))
+      offset = CLAMP (block->stamps.start - expected, MIN (offset, 0), MAX (offset, 0));
     expected += length_of (block);
   }
   return offset;
@@ -43,23 +41,21 @@ jump_finder_take (JumpFinder *self, gboolean ended, StampedBlock *block, GstCloc
     return FALSE;
   const GstClockTimeDiff length = length_of (first);
   *jump = 0;
-  if (GST_CLOCK_STIME_IS_VALID (first->stamp)) {
+  if (GST_CLOCK_STIME_IS_VALID (first->stamps.start)) {
     if (!self->anchored)
-      self->expected = first->stamp;
+      self->expected = first->stamps.start;
     self->anchored = TRUE;
-    GstClockTimeDiff offset = first->stamp - self->expected;
-    if (ABS (offset) > TOLERANCE) {
-      if (!ended && self->waiting_time - length < PATIENCE)
-        return FALSE;
-      offset = find_lasting_offset (self, offset);
-    }
-    if (ABS (offset) > TOLERANCE) {
-      *jump = offset;
-      self->expected += offset;
+    const GstClockTimeDiff offset = first->stamps.start - self->expected;
+    if (ABS (offset) <= TOLERANCE) {
+      self->drift += first->stamps.end - length - self->expected;
+      self->expected = first->stamps.end - length;
+    } else if (!ended && self->waiting_time - length < PATIENCE) {
+      return FALSE;
     } else {
-      const GstClockTimeDiff step = offset * MIN (length, FOLLOWING_TIME) / FOLLOWING_TIME;
-      self->expected += step;
-      self->drift += step;
+      const GstClockTimeDiff lasting = find_lasting_offset (self, offset);
+      *jump = ABS (lasting) > TOLERANCE ? lasting : 0;
+      self->expected += lasting;
+      self->drift += lasting - *jump;
     }
   }
   self->expected += length;

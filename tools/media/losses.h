@@ -2,7 +2,7 @@
 /* The account of the audio that an input should have had, and its wording. */
 #pragma once
 
-#include "decoder.h"
+#include "codec.h"
 
 #define LOSS_PLACES_NAMED 3
 

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "media.h"
 
+#include <malloc.h>
+
 #include "detection.h"
 
 G_DEFINE_QUARK (gst - nsr - media - error, media_error)
@@ -9,6 +11,11 @@ void
 media_init (void)
 {
   ffmpeg_init ();
+#ifdef __GLIBC__
+  /* Blocks come and go in waves, and giving their memory back each time costs a tenth of a run. */
+  mallopt (M_TRIM_THRESHOLD, 64 << 20);
+  mallopt (M_MMAP_THRESHOLD, 4 << 20);
+#endif
 }
 
 gboolean

@@ -11,7 +11,8 @@
 #define SILENCE_SIZE (256 * 1024)
 /* Headers count a codec's delay and padding, or round. */
 #define LENGTH_TOLERANCE (GST_SECOND / 2)
-#define DRIFT_STEP (5 * GST_MSECOND)
+/* More than stamps jitter, and less than a frame of video. */
+#define DRIFT_STEP (30 * GST_MSECOND)
 
 typedef struct {
   GstClockTime from;
@@ -67,11 +68,11 @@ accept_losses (const Playback *self, GError **error)
 static void
 begin (Playback *self, const StampedBlock *first)
 {
-  if (!GST_CLOCK_STIME_IS_VALID (first->stamp))
+  if (!GST_CLOCK_STIME_IS_VALID (first->stamps.start))
     return;
   const gint rate = first->block.format->rate;
-  self->origin = container_find_origin (self->container, first->stamp);
-  self->frames = GST_CLOCK_TIME_TO_FRAMES (first->stamp - self->origin, rate);
+  self->origin = container_find_origin (self->container, first->stamps.start);
+  self->frames = GST_CLOCK_TIME_TO_FRAMES (first->stamps.start - self->origin, rate);
   self->rate = rate;
   self->start = get_position (self);
 }

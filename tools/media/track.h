@@ -8,9 +8,9 @@
 typedef struct Track Track;
 
 typedef struct {
-  Block block;            /* its `time` is not set */
-  GstClockTimeDiff stamp; /* or GST_CLOCK_STIME_NONE */
-  Undecoded undecoded;    /* just before it */
+  Block block; /* its `time` is not set */
+  Stamps stamps;
+  Undecoded undecoded; /* just before it */
 } StampedBlock;
 
 /* The formats of its blocks are added to `formats`, an array of track_formats_new(). */
@@ -22,5 +22,5 @@ GPtrArray *track_formats_new (void);
 /* At the end, the block has no samples. */
 gboolean track_read (Track *self, StampedBlock *next, GError **error);
 
-/* The bytes of the packets that have given audio, or 0 if they need no decoding. */
+/* The bytes of the packets that have given audio. */
 gint64 track_get_decoded_bytes (const Track *self);
