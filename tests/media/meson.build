@@ -1,9 +1,20 @@
-foreach name, suites : {'inputs': [], 'large': ['long'], 'outputs': [], 'plot': []}
-  test('tool-' + name, find_program('python3'),
+media_tests = {
+  'advice': [],
+  'cuts': [],
+  'inputs': [],
+  'large': ['long'],
+  'matrix': [],
+  'outputs': [],
+  'plot': [],
+  'tags': [],
+  'timeline': [],
+}
+foreach name, suites : media_tests
+  test('media-' + name, find_program('python3'),
     args: ['-m', 'unittest', 'test_' + name],
     workdir: meson.current_source_dir(),
     env: tool_test_env,
-    depends: [gst_nsr, gst_examples, nsr_plugin],
-    suite: ['tool', suites],
+    depends: gst_nsr,
+    suite: ['tool', 'media', suites],
     timeout: 600)
 endforeach

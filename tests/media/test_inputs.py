@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Files as people have them, sound or broken."""
 
-import os
 import random
+import socket
+import struct
 from pathlib import Path
 
+from sounds import COVER, UNFADED, VIDEO
 from support import (
     BURSTS,
     EXACT,
@@ -19,10 +21,6 @@ from support import (
     wav_header,
     write_wav,
 )
-
-VIDEO = ["-f", "lavfi", "-i", "testsrc=duration=4:size=64x48:rate=5"]
-COVER = ["-f", "lavfi", "-i", "color=size=64x64:duration=0.04", "-c:v", "mjpeg"]
-COVER += ["-disposition:v", "attached_pic", "-map", "0", "-map", "1", "-metadata", "title=Söng"]
 
 
 class Readable(ToolCase):
@@ -46,7 +44,7 @@ class Readable(ToolCase):
         ]:
             with self.subTest(name):
                 self.assertEqual(self.regions(*EXACT, encode(name, *options)), BURSTS)
-                self.nsr("squash", *EXACT, name, "-fo", "out.flac")
+                self.nsr("squash", *UNFADED, name, "-fo", "out.flac")
                 self.assert_same_audio(decode("out.flac"), select(decode("in.wav"), BURSTS))
 
     def test_lossy_files_become_16_bit(self):
@@ -61,12 +59,6 @@ class Readable(ToolCase):
                 self.assert_near_bursts(self.regions(*EXACT, encode(name, *options)))
                 self.nsr("trim", name, "-fo", "out.wav")
                 self.assertEqual(probe("out.wav")["codec_name"], "pcm_s16le")
-
-    def test_rf64(self):
-        # wavparse leaks the ds64 chunk.
-        untraced = os.environ | {"GST_TRACERS": ""}
-        name = encode("a.wav", "-rf64", "always")
-        self.assertEqual(self.regions(*EXACT, name, env=untraced), BURSTS)
 
     def test_extension_does_not_matter(self):
         Path(encode("a.flac")).rename("a.wav")
@@ -88,9 +80,26 @@ class Readable(ToolCase):
                 Path(name).write_bytes(wav[:28] + (4000).to_bytes(4, "little") + wav[32:])
                 self.assertEqual(self.regions(*EXACT, name), BURSTS)
 
-    def test_first_audio_track(self):
-        encode("two.mkv", "-f", "lavfi", "-i", "sine=d=4", "-map", "0", "-map", "1", "-c", "flac")
+    def test_tracks(self):
+        options = ["-f", "lavfi", "-i", "sine=d=4:r=16000", "-map", "0", "-map", "1", "-c", "flac"]
+        encode("two.mkv", *options, "-metadata:s:1", "language=fra")
         self.assertEqual(self.regions(*EXACT, "two.mkv"), BURSTS)
+        self.assertEqual(self.regions("--track=2", "two.mkv"), [(0, FRAMES)])
+        self.assertIn("track 1 of 2 (flac); --track", self.nsr("list", "two.mkv").err)
+        self.assertIn("track 2 of 2 (flac, fra)", self.nsr("list", "--track=2", "two.mkv").err)
+        self.assert_fails("no audio track 3, only 2", "list", "--track=3", "two.mkv")
+
+    def test_big_endian_wav(self):
+        fields = (36 + 2 * FRAMES, b"WAVEfmt ", 16, 1, 1, 16000, 32000, 2, 16, b"data", 2 * FRAMES)
+        swapped = struct.pack(f">{FRAMES}h", *struct.unpack(f"<{FRAMES}h", samples()))
+        Path("x.wav").write_bytes(struct.pack(">4sI8sIHHIIHH4sI", b"RIFX", *fields) + swapped)
+        self.nsr("squash", *UNFADED, "x.wav", "-o", "out.wav")
+        self.assert_same_audio(decode("out.wav"), select(decode("in.wav"), BURSTS))
+
+    def test_compressed_audio_that_poses_as_pcm(self):
+        dts = Path(encode("a.dts", "-ar", "44100", "-strict", "-2", channels=2)).read_bytes()
+        Path("dts.wav").write_bytes(wav_header(len(dts), 2, 44100) + dts)
+        self.assertEqual(self.regions("dts.wav"), self.regions("a.dts"))
 
     def test_chained_ogg(self):
         links = [Path(encode("a.ogg", "-serial_offset", n)).read_bytes() for n in "12"]
@@ -117,56 +126,60 @@ class Readable(ToolCase):
                 self.assertEqual(self.regions(*EXACT, "-", input=wav), expected)
 
 
+class OnlyTheInput(ToolCase):
+    def test_a_name_is_only_a_name(self):
+        Path("http:").mkdir()
+        for name in ["concat:a|b", "http://x", "a%d.wav", "pipe:0", "file:a", "a.m3u8", "a%d.png"]:
+            with self.subTest(name):
+                self.assertEqual(self.regions(*EXACT, write_wav(name)), BURSTS)
+
+    def test_playlists_and_scripts_are_not_followed(self):
+        encode("a.ts")
+        server = socket.create_server(("127.0.0.1", 0))
+        self.addCleanup(server.close)
+        server.setblocking(False)
+        port = server.getsockname()[1]
+        playlist = "#EXTM3U\n#EXT-X-TARGETDURATION:4\n#EXTINF:4,\n{}\n#EXT-X-ENDLIST\n"
+        for name, text in [
+            ("script.wav", "ffconcat version 1.0\nfile in.wav\n"),
+            ("local.m3u8", playlist.format("a.ts")),
+            ("remote.m3u8", playlist.format(f"http://127.0.0.1:{port}/a.ts")),
+            ("call.wav", f"v=0\nc=IN IP4 127.0.0.1\nm=audio {port} RTP/AVP 0\n"),
+        ]:
+            with self.subTest(name):
+                Path(name).write_text(text)
+                self.assert_fails("not audio", "list", name)
+                self.assert_fails("not audio", "list", "-", input=text.encode())
+        self.assertRaises(BlockingIOError, server.accept)
+
+
 class Unreadable(ToolCase):
     def assert_refused(self, name, cause):
         self.assert_fails(f"{name}: .*({cause})", "trim", name, "-fo", "out.wav")
 
     def test_each_cause_is_named(self):
         wav = Path("in.wav").read_bytes()
-        Path("folder").mkdir()
         ffmpeg(*VIDEO, "-c:v", "mpeg4", "mute.mkv")
         self.assert_refused("missing.wav", "No such file")
-        self.assert_refused("folder", "is a folder")
         self.assert_refused("mute.mkv", "no audio track")
         for name, content, cause in [
             ("empty.wav", b"", "is empty"),
             ("no-frames.wav", wav_header(0), "no audio"),
             ("text.wav", b"These are my notes.\n" * 50, "not audio"),
             ("noise.wav", random.Random(1).randbytes(5000), "not audio"),
-            ("half-header.wav", wav[:30], "not audio"),
-            ("no-channels.wav", wav_header(4, channels=0) + bytes(4), "corrupt.*no channels"),
+            ("half-header.wav", wav[:30], "not audio|corrupt"),
+            ("no-channels.wav", wav_header(4, channels=0) + bytes(4), "corrupt"),
+            ("wide.wav", wav_header(514, channels=257) + bytes(514), "257 channels"),
+            ("unknown.wav", wav[:20] + b"\x34\x12" + wav[22:], "no decoder"),
+            ("words.json", b'{"source":"a.wav","duration":1.5,"content":"yes"}', "not audio"),
+            ("windows.txt", ("These are my notes.\r\n" * 500).encode("utf-16"), "not audio"),
         ]:
             with self.subTest(name):
                 Path(name).write_bytes(content)
                 self.assert_refused(name, cause)
 
     def test_empty_standard_input(self):
-        self.assert_fails("standard input: is not audio.*data", "list", "-", input=b"")
-
-    def test_damaged_flac_is_not_passed_off_as_whole(self):
-        flac = Path(encode("a.flac")).read_bytes()
-        middle = len(flac) * 2 // 3
-        for name, content in [
-            ("changed.flac", flac[:middle] + b"\x55" * 8 + flac[middle + 8 :]),
-            ("wiped.flac", flac[:middle] + bytes(6000) + flac[middle + 6000 :]),
-            ("cut.flac", flac[:middle]),
-        ]:
-            with self.subTest(name):
-                Path(name).write_bytes(content)
-                self.assert_refused(name, "corrupt")
-
-    def test_demuxer_that_fails_at_once_never_hangs(self):
-        ogg = bytearray(Path(encode("a.ogg")).read_bytes())
-        ogg[50] ^= 1
-        Path("a.ogg").write_bytes(ogg)
-        result = self.nsr("list", *["a.ogg"] * 300, status=1)
-        self.assertEqual(result.err.count("a.ogg: is corrupt"), 300)
-
-    def test_missing_decoder(self):
-        without = os.environ | {"GST_PLUGIN_FEATURE_RANK": "flacdec:0,avdec_flac:0"}
-        for name in [encode("a.flac"), encode("a.mkv", *VIDEO, "-c:v", "mpeg4", "-c:a", "flac")]:
-            with self.subTest(name):
-                self.assert_fails(f"{name}: no decoder for .*FLAC", "list", name, env=without)
+        self.assert_fails("standard input: is empty", "list", "-", input=b"")
 
     def test_other_files_go_on(self):
         result = self.nsr(

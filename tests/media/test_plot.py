@@ -2,13 +2,14 @@
 """gst-nsr plot, read back pixel by pixel."""
 
 import math
+import re
 import struct
-from pathlib import Path
 from xml.etree import ElementTree
 
 from support import BURSTS, EXACT, FRAMES, ToolCase, ffmpeg, write_wav
 
 WIDTH, LEFT, RIGHT = 1200, 64, 1164
+WAVE_TOP, WAVE_BOTTOM = 84, 244
 LEVEL_TOP, LEVEL_BOTTOM = 262, 484
 SOUND_GROUND, SOUND, THRESHOLD = (bytes.fromhex(c) for c in ("dcebfb", "1f68b8", "d9480f"))
 
@@ -16,7 +17,10 @@ SOUND_GROUND, SOUND, THRESHOLD = (bytes.fromhex(c) for c in ("dcebfb", "1f68b8",
 class Plot(ToolCase):
     def plot(self, *args):
         self.nsr("plot", *args, "-fo", "out.png")
-        self.pixels = ffmpeg("-i", "out.png", "-f", "rawvideo", "-pix_fmt", "rgb24", "-")
+        self.read("out.png")
+
+    def read(self, path):
+        self.pixels = ffmpeg("-i", path, "-f", "rawvideo", "-pix_fmt", "rgb24", "-")
 
     def pixel(self, frame, y):
         at = 3 * (y * WIDTH + LEFT + (RIGHT - LEFT) * frame // FRAMES)
@@ -43,13 +47,41 @@ class Plot(ToolCase):
             self.assertAlmostEqual(self.height_of(SOUND, 30000) * 80, 20, delta=1)
             self.assertAlmostEqual(self.height_of(THRESHOLD, 30000) * 80, 55, delta=1)
 
-    def test_svg(self):
-        self.nsr("plot", write_wav("<a & b>.wav"), "-o", "out.svg")
-        self.assertTrue(ElementTree.parse("out.svg").getroot().tag.endswith("svg"))
+    def test_level_is_the_one_that_decides(self):
+        write_wav("two.wav", struct.pack("<4h", 3277, 328, -3277, -328) * (FRAMES // 2), channels=2)
+        self.plot("--threshold=-55", "--channel=1", "two.wav")
+        self.assertAlmostEqual(self.height_of(SOUND, 30000) * 80, 40, delta=1)
+
+    def test_waveform_is_to_scale(self):
+        halves = [struct.pack("<2h", level, -level) * (FRAMES // 4) for level in (16000, 4000)]
+        self.plot("--threshold=-55", write_wav("step.wav", b"".join(halves)))
+        rows = range(WAVE_TOP, WAVE_BOTTOM)
+        loud, quiet = (sum(self.pixel(x, y) == SOUND for y in rows) for x in (15000, 50000))
+        self.assertAlmostEqual(loud, len(rows) - 8, delta=2)
+        self.assertAlmostEqual(quiet, loud / 4, delta=2)
+
+    def test_from_and_to(self):
+        # The second burst, from 2.25 to 3 s, fills the middle half.
+        self.plot(*EXACT, "--from=1.875", "--to=3.375", "in.wav")
+        frames = [FRAMES * percent // 100 for percent in (5, 24, 26, 74, 76, 95)]
+        expected = [False, False, True, True, False, False]
+        self.assertEqual([self.pixel(frame, 85) == SOUND_GROUND for frame in frames], expected)
+        self.assertEqual([self.pixel(frame, 140) == SOUND for frame in frames], expected)
+        self.assert_fails("ends at 4.00 s", "plot", "--from=5", "in.wav", "-o", "late.png")
+
+    def test_svg_clips_to_the_regions(self):
+        self.nsr("plot", *EXACT, write_wav("<a & b>.wav"), "-o", "out.svg")
+        paths = ElementTree.parse("out.svg").findall(".//{*}clipPath/{*}path")
+        numbers = [float(n) for path in paths for n in re.findall(r"[\d.]+", path.get("d"))]
+        for frame in sum(BURSTS, ()):
+            x = LEFT + (RIGHT - LEFT) * frame / FRAMES
+            self.assertLess(min(abs(number - x) for number in numbers), 0.01)
 
     def test_extreme_audio_is_drawn(self):
         extremes = struct.pack("<4f", math.nan, math.inf, -1e30, 0) * 999
         ffmpeg("-f", "f32le", "-i", "-", "-c:a", "pcm_f32le", "extreme.wav", data=extremes)
         inputs = ["extreme.wav", write_wav("zeros.wav", bytes(800)), write_wav("one.wav", b"\0\1")]
-        self.nsr("plot", *inputs, "-o", "out")
-        self.assertEqual([path.read_bytes()[1:4] for path in Path("out").iterdir()], [b"PNG"] * 3)
+        self.nsr("plot", "--threshold=-90", *inputs, "-o", "out")
+        for name, shaded in [("extreme", True), ("zeros", False), ("one", True)]:
+            self.read(f"out/{name}.png")
+            self.assertEqual(self.pixel(30000, 85) == SOUND_GROUND, shaded, name)

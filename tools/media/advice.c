@@ -26,7 +26,7 @@ suggest (GString *text, const Findings *findings, const GstStructure *settings)
     suggest_shorter (text, settings, findings->found_sound ? hiding_pauses : hiding_sound);
   else if (g_str_equal (findings->threshold_fit, findings->found_sound ? "too-low" : "too-high") &&
            threshold >= NSR_MIN_DB && threshold <= NSR_MAX_DB)
-    g_string_append_printf (text, "; try --threshold=%.0f", threshold);
+    g_string_append_printf (text, "; try --threshold=%d", (gint) threshold);
 }
 
 gchar *
@@ -40,9 +40,9 @@ advice_for (const Findings *findings, const GstStructure *settings)
     return g_strdup ("no sound found: it is digital silence");
 
   GString *text = g_string_new (NULL);
-  g_string_printf (text, "no %s found (peak %.0f dB, floor %.0f dB, threshold %.0f dB)",
-                   findings->found_sound ? "pause" : "sound", findings->peak_db, findings->floor_db,
-                   findings->threshold_db);
+  g_string_printf (text, "no %s found (peak %ld dB, floor %ld dB, threshold %ld dB)",
+                   findings->found_sound ? "pause" : "sound", lround (findings->peak_db),
+                   lround (findings->floor_db), lround (findings->threshold_db));
   suggest (text, findings, settings);
   return g_string_free (text, FALSE);
 }

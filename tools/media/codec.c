@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#define _GNU_SOURCE
 #include "codec.h"
+
+#include "junk.h"
 
 /* Joined frames stay within the second-level cache. */
 #define MOST_JOINED_BYTES (120 * 1024)
@@ -8,12 +9,9 @@
 #define STAMP_ROUNDING (2 * GST_MSECOND)
 /* Sums and differences of stamps within this range cannot overflow. */
 #define LATEST_STAMP (G_MAXINT64 / 4)
-/* No frame of a parsed stream begins with so many zeros. */
-#define WIPED_BYTES 64
 
 struct Codec {
   AVCodecContext *context;
-  gboolean parsed;
   AVFrame *frame;
 
   /* Of the latest frame. */
@@ -44,7 +42,6 @@ codec_open (const AVStream *stream, gint *code)
 {
   const AVCodec *decoder = avcodec_find_decoder (stream->codecpar->codec_id);
   Codec *self = g_new0 (Codec, 1);
-  self->parsed = av_stream_get_parser (stream) != NULL;
   self->frame = ffmpeg_allocated (av_frame_alloc ());
   AVCodecContext *context = self->context = ffmpeg_allocated (avcodec_alloc_context3 (decoder));
   *code = avcodec_parameters_to_context (context, stream->codecpar);
@@ -153,34 +150,12 @@ add_frame (Codec *self, guint later_packets, GArray *results)
     last->stamps.end += frames * GST_SECOND / MAX (format->rate, 1);
 }
 
-/* Parsers hand on the tags of joined or retagged files as if they were audio. */
-static gboolean
-holds_tag (const AVPacket *packet)
-{
-  static const gchar *const marks[] = {"APETAGEX", "LYRICSBEGIN", "ID3\2", "ID3\3", "ID3\4"};
-  for (gsize i = 0; i < G_N_ELEMENTS (marks); i++) {
-    if (memmem (packet->data, MIN (packet->size, 256), marks[i], strlen (marks[i])))
-      return TRUE;
-  }
-  return packet->size >= 128 && memcmp (packet->data + packet->size - 128, "TAG", 3) == 0;
-}
-
-/* Decoders step over zeros without a word. */
-static gint
-count_wiped_bytes (const AVPacket *packet)
-{
-  gint zeros = 0;
-  while (zeros < packet->size && packet->data[zeros] == 0)
-    zeros++;
-  return zeros >= WIPED_BYTES ? zeros : 0;
-}
-
 void
 codec_decode (Codec *self, const AVPacket *packet, guint later_packets, GArray *results)
 {
-  const gint wiped = packet && self->parsed ? count_wiped_bytes (packet) : 0;
-  if (wiped > 0)
-    g_array_append_vals (results, &(Decoded){.undecoded.bytes = wiped}, 1);
+  const gint junk = packet ? junk_get_size (packet) : 0;
+  if (junk > 0)
+    g_array_append_vals (results, &(Decoded){.undecoded.bytes = junk}, 1);
 
   gboolean failed = avcodec_send_packet (self->context, packet) < 0, gave_audio = FALSE;
   gint code;
@@ -193,13 +168,13 @@ codec_decode (Codec *self, const AVPacket *packet, guint later_packets, GArray *
   if (!packet)
     return;
 
-  if (failed && !holds_tag (packet)) {
+  const gint size = MAX (packet->size - junk, 0);
+  if (failed && !junk_is_tag (packet)) {
     const GstClockTimeDiff time =
         av_rescale_q (packet->duration, self->context->pkt_timebase, NANOSECONDS);
-    g_array_append_vals (results, &(Decoded){.undecoded = {packet->size - wiped, MAX (time, 0)}},
-                         1);
+    g_array_append_vals (results, &(Decoded){.undecoded = {size, MAX (time, 0)}}, 1);
   } else if (gave_audio) {
-    get_last (results)->bytes += packet->size - wiped;
+    get_last (results)->bytes += size;
     get_last (results)->packets++;
   }
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "container.h"
 
+#include <libavutil/parseutils.h>
+
 #include "error.h"
 #include "media.h"
 
@@ -186,6 +188,23 @@ set_demuxer_option (Container *self, const gchar *name, gint64 value)
   av_opt_set_int (self->format, name, value, AV_OPT_SEARCH_CHILDREN);
 }
 
+/* FFmpeg reads the header of a big-endian WAV file, and then takes its samples for little-endian.
+ */
+static void
+follow_byte_order (Container *self)
+{
+  AVCodecParameters *codec = self->audio->codecpar;
+  gchar magic[5] = "";
+  input_bytes_peek (self->bytes, 0, magic, 4);
+  if (!g_str_equal (magic, "RIFX"))
+    return;
+  g_autoptr (GString) name = g_string_new (avcodec_get_name (codec->codec_id));
+  g_string_replace (name, "le", "be", 1);
+  const AVCodecDescriptor *swapped = avcodec_descriptor_get_by_name (name->str);
+  if (swapped)
+    codec->codec_id = swapped->id;
+}
+
 static void
 start_wav (Container *self)
 {
@@ -206,6 +225,7 @@ start_wav (Container *self)
   set_demuxer_option (self, "max_size",
                       may_be_disguised ? WAV_DISGUISE_SIZE : WAV_SMALLEST_PACKET_SIZE);
   self->first = container_read (self);
+  follow_byte_order (self);
   /* A packet is whole before it is seen, so those of a live pipe must be short. */
   set_demuxer_option (
       self, "max_size",
@@ -248,8 +268,10 @@ container_read (Container *self)
   g_autoptr (AVPacket) packet = ffmpeg_allocated (av_packet_alloc ());
   for (gint64 failed_at = -1;;) {
     const gint code = av_read_frame (self->format, packet);
-    if (code >= 0 && packet->stream_index == self->audio->index && packet->size > 0)
+    if (code >= 0 && packet->stream_index == self->audio->index && packet->size > 0) {
+      junk_count (&self->junk, self->format, packet);
       return g_steal_pointer (&packet);
+    }
     av_packet_unref (packet);
     if (code >= 0)
       continue;
@@ -283,13 +305,32 @@ container_find_origin (const Container *self, GstClockTimeDiff first_stamp)
 }
 
 GstClockTime
+container_get_stream_length (const AVStream *stream)
+{
+  if (stream->duration > 0)
+    return MAX (av_rescale_q (stream->duration, stream->time_base, NANOSECONDS), 0);
+  /* Matroska has a tag, which FFmpeg sets to the time of the end. */
+  const gchar *tag = ffmpeg_tag (stream->metadata, "DURATION");
+  int64_t end;
+  if (!tag || av_parse_time (&end, tag, TRUE) < 0)
+    return 0;
+  const gint64 start =
+      av_rescale_q (MAX (stream->start_time, 0), stream->time_base, AV_TIME_BASE_Q);
+  return start >= 0 && end > start ? (end - start) * GST_USECOND : 0;
+}
+
+GstClockTime
 container_get_stated_length (const Container *self)
 {
   const AVFormatContext *format = self->format;
-  if (self->plain || format->duration_estimation_method != AVFMT_DURATION_FROM_STREAM ||
-      self->audio->duration <= 0)
+  if (self->plain || format->duration_estimation_method != AVFMT_DURATION_FROM_STREAM)
     return 0;
-  return MAX (av_rescale_q (self->audio->duration, self->audio->time_base, NANOSECONDS), 0);
+  const gboolean alone = self->tracks == 1 && !self->video && format->duration > 0;
+  const GstClockTime length = container_get_stream_length (self->audio);
+  return length == 0 && alone ? MAX (av_rescale_q (format->duration - MAX (format->start_time, 0),
+                                                   AV_TIME_BASE_Q, NANOSECONDS),
+                                     0)
+                              : (gint64) length;
 }
 
 gint64

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bytes.h"
+#include "junk.h"
 
 typedef struct {
   InputBytes *bytes;
@@ -18,6 +19,7 @@ typedef struct {
   /* What was left unread when the demuxer gave up. */
   gint64 abandoned_bytes;
 
+  JunkCounter junk;
   AVPacket *first; /* read ahead */
 } Container;
 
@@ -28,11 +30,14 @@ void container_free (Container *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Container, container_free)
 
-/* The track's next packet. NULL at the end, which input_bytes_check() may then explain. */
+/* The track's next packet, marked by junk_count(). NULL at the end, which input_bytes_check() may
+ * then explain. */
 AVPacket *container_read (Container *self);
 
 /* When the timeline that a player shows begins, given the track's first time stamp. */
 GstClockTimeDiff container_find_origin (const Container *self, GstClockTimeDiff first_stamp);
+/* Of any of its streams; 0 if unknown, and perhaps an estimate. */
+GstClockTime container_get_stream_length (const AVStream *stream);
 /* The track's length if the header gives it, or else 0. */
 GstClockTime container_get_stated_length (const Container *self);
 /* The track's bits a second, or 0 if unknown. */

@@ -110,6 +110,7 @@ cut_excerpt (Cut *self, GError **error)
   const Span *regions = get_regions (self);
   const guint count = self->regions->len;
   const Span all = {regions[0].start, regions[count - 1].end};
+  self->detection->report->sound = all.end - all.start;
   guint64 fade_time = 0;
   gst_structure_get_uint64 (self->detection->settings, "fade-time", &fade_time);
   return excerpt_write (self->detection->source, self->pieces, self->split ? regions : &all,

@@ -88,7 +88,8 @@ bundle_decode (Bundle *self, const Lane *lane)
 /* ---- What a codec remembers ---- */
 
 /* How many of the last of `packets` decide the codec's state, or -1 if earlier ones do too. AAC,
- * AC-3 and Opus never forget, for they draw noise from a generator or predict from all the past. */
+ * AC-3, MP2 and Opus never forget: they draw noise from a generator, carry rounding errors on, or
+ * predict from all the past. */
 static gint
 count_remembered (enum AVCodecID codec, const GPtrArray *packets)
 {
@@ -98,7 +99,6 @@ count_remembered (enum AVCodecID codec, const GPtrArray *packets)
     return 0;
   case AV_CODEC_ID_VORBIS:
     return packets->len >= 2 ? 2 : -1;
-  case AV_CODEC_ID_MP2:
   case AV_CODEC_ID_MP3:
     /* The transform and the filter bank reach into three frames, and the first needs its
      * reservoir. Twice that, from at least two frames, allows for a damaged one. */

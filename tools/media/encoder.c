@@ -4,6 +4,7 @@
 #include "error.h"
 
 #define LOSSY_SOURCE_DEPTH 16
+#define BITRATE_TRIES 12
 
 typedef struct {
   enum AVCodecID id;
@@ -189,18 +190,20 @@ choose_bitrate (const CodecTraits *codec, const EncoderRequest *request, const S
   return MIN (MAX (bitrate, 6000 * channels), 4 * (gint64) setup->rate * channels);
 }
 
-/* The range that Vorbis accepts depends on the rate and the channels, and only trying tells it.
- * It always includes about two bits a sample. */
+/* The range that Vorbis accepts depends on the rate and the channels, and only trying tells it. At
+ * unusual rates it accepts none, and goes by its default quality. */
 static AVCodecContext *
 try_bitrates (Setup setup, gint *code)
 {
   const gint64 middle = 2 * (gint64) MIN (setup.rate, 48000) * setup.layout.nb_channels;
-  for (gint tries = 12;; tries--) {
+  for (gint tries = BITRATE_TRIES; tries > 0; tries--) {
     AVCodecContext *context = try_layouts (setup, code);
-    if (context || tries == 0)
+    if (context)
       return context;
     setup.bitrate += (middle - setup.bitrate) / tries;
   }
+  setup.bitrate = 0;
+  return try_layouts (setup, code);
 }
 
 AVCodecContext *

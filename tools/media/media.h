@@ -52,7 +52,7 @@ typedef struct {
   MediaVideo video;
 
   GstClockTime duration; /* where the audio ends */
-  GstClockTime sound;    /* the length of all regions */
+  GstClockTime sound;    /* the length of all regions; for trim, with the pauses between them */
   guint64 regions;
 } MediaReport;
 

@@ -2,7 +2,6 @@
 #include "video.h"
 
 #include <libavutil/display.h>
-#include <libavutil/parseutils.h>
 #include <math.h>
 
 static gboolean
@@ -26,19 +25,6 @@ find_timecode (const Container *container)
   for (guint i = 0; !timecode && i < container->format->nb_streams; i++)
     timecode = ffmpeg_tag (container->format->streams[i]->metadata, "timecode");
   return timecode ? timecode : ffmpeg_tag (container->format->metadata, "timecode");
-}
-
-static GstClockTime
-find_end (const AVStream *stream, GstClockTime start)
-{
-  if (stream->duration > 0)
-    return start + MAX (av_rescale_q (stream->duration, stream->time_base, NANOSECONDS), 0);
-  /* Matroska has it as a tag. */
-  const gchar *tag = ffmpeg_tag (stream->metadata, "DURATION");
-  int64_t microseconds;
-  return tag && av_parse_time (&microseconds, tag, TRUE) == 0 && microseconds > 0
-             ? microseconds * GST_USECOND
-             : 0;
 }
 
 MediaVideo
@@ -65,7 +51,8 @@ video_describe (const Container *container, GstClockTimeDiff origin)
   if (stream->start_time != AV_NOPTS_VALUE)
     video.start =
         MAX (av_rescale_q (stream->start_time, stream->time_base, NANOSECONDS), origin) - origin;
-  video.end = find_end (stream, video.start);
+  const GstClockTime length = container_get_stream_length (stream);
+  video.end = length ? video.start + length : 0;
   const gchar *timecode = find_timecode (container);
   g_strlcpy (video.timecode, timecode ? timecode : "", sizeof video.timecode);
   return video;
