@@ -17,22 +17,13 @@ losses_add (Losses *self, LossKind kind, GstClockTime place, GstClockTime length
   tally->time += length;
 }
 
-void
-losses_add_data (Losses *self, GstClockTime place, Undecoded data)
-{
-  losses_add (self, LOSS_UNDECODED, place, 0);
-  self->tallies[LOSS_UNDECODED].estimated.bytes += data.bytes;
-  self->tallies[LOSS_UNDECODED].estimated.time += data.time;
-}
-
 gchar *
-losses_describe (const Losses *self, LossKind kind, gdouble byte_time)
+losses_describe (const Losses *self, LossKind kind)
 {
   const LossTally *tally = &self->tallies[kind];
   if (tally->count == 0)
     return NULL;
-  const gdouble estimate = MAX (tally->estimated.time, tally->estimated.bytes * byte_time);
-  const gdouble seconds = MAX ((tally->time + estimate) / GST_SECOND, 0.01);
+  const gdouble seconds = MAX ((gdouble) tally->time / GST_SECOND, 0.01);
 
   g_autoptr (GString) places = g_string_new (NULL);
   for (guint i = 0; i < MIN (tally->count, LOSS_PLACES_NAMED); i++)

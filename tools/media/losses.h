@@ -2,7 +2,7 @@
 /* The account of the audio that an input should have had, and its wording. */
 #pragma once
 
-#include "codec.h"
+#include <gst/gst.h>
 
 #define LOSS_PLACES_NAMED 3
 
@@ -18,7 +18,6 @@ typedef struct {
   GstClockTime places[LOSS_PLACES_NAMED];
   GstClockTime latest;
   GstClockTime time;
-  Undecoded estimated; /* of those whose length no time stamp tells */
 } LossTally;
 
 /* Starts zeroed. */
@@ -27,9 +26,6 @@ typedef struct {
 } Losses;
 
 void losses_add (Losses *self, LossKind kind, GstClockTime place, GstClockTime length);
-/* Adds undecoded data of unknown length. */
-void losses_add_data (Losses *self, GstClockTime place, Undecoded data);
 
-/* A sentence on the losses of one kind, or NULL if there are none. `byte_time` is the nanoseconds
- * of audio that a byte holds on average. */
-gchar *losses_describe (const Losses *self, LossKind kind, gdouble byte_time);
+/* A sentence on the losses of one kind, or NULL if there are none. */
+gchar *losses_describe (const Losses *self, LossKind kind);

@@ -30,11 +30,10 @@ struct Playback {
   gint64 silent_frames; /* left of that hole */
 
   GstClockTimeDiff origin;
-  GstClockTime start;       /* of the first block */
-  GstClockTime rate_start;  /* when the rate last changed */
-  gint rate;                /* 0 before the first block */
-  guint64 frames;           /* since `rate_start` */
-  GstClockTime filled_time; /* of all holes */
+  GstClockTime start;      /* of the first block */
+  GstClockTime rate_start; /* when the rate last changed */
+  gint rate;               /* 0 before the first block */
+  guint64 frames;          /* since `rate_start` */
   GArray *drifts;
 
   Losses losses;
@@ -45,14 +44,6 @@ static GstClockTime
 get_position (const Playback *self)
 {
   return self->rate_start + (self->rate ? GST_FRAMES_TO_CLOCK_TIME (self->frames, self->rate) : 0);
-}
-
-static gchar *
-describe_losses (const Playback *self, LossKind kind)
-{
-  const gint64 bytes = track_get_decoded_bytes (self->track);
-  const gdouble decoded_time = get_position (self) - self->start - self->filled_time;
-  return losses_describe (&self->losses, kind, bytes > 0 ? decoded_time / bytes : 0);
 }
 
 /* A FLAC file is kept as a faithful copy, and its checksums leave no doubt. */
@@ -93,15 +84,16 @@ account_for (Playback *self, Undecoded undecoded, GstClockTimeDiff jump, GError 
 {
   const GstClockTime position = get_position (self);
   const gboolean broadcast = self->container->format->iformat->flags & AVFMT_TS_DISCONT;
+  const GstClockTimeDiff estimate = track_estimate (self->track, undecoded);
+  if (jump <= 0 && undecoded.bytes == 0)
+    return TRUE;
   if (jump > (broadcast ? LONGEST_BROADCAST_HOLE : LONGEST_HOLE)) {
     losses_add (&self->losses, LOSS_JUMP, position, jump);
-  } else if (jump > 0) {
-    losses_add (&self->losses, undecoded.bytes ? LOSS_UNDECODED : LOSS_HOLE, position, jump);
-    self->silent_frames = GST_CLOCK_TIME_TO_FRAMES (jump, self->rate);
-  } else if (undecoded.bytes > 0) {
-    losses_add_data (&self->losses, position, undecoded);
   } else {
-    return TRUE;
+    /* Stamps tell the length best, but those of a bare stream only count its frames. */
+    losses_add (&self->losses, undecoded.bytes ? LOSS_UNDECODED : LOSS_HOLE, position,
+                jump > estimate / 2 ? jump : estimate);
+    self->silent_frames = GST_CLOCK_TIME_TO_FRAMES (MAX (jump, 0), self->rate);
   }
   return accept_losses (self, error);
 }
@@ -165,7 +157,6 @@ make_silence (Playback *self)
   GstBuffer *buffer = gst_buffer_new_wrapped (samples, size);
   GST_BUFFER_FLAG_SET (buffer, GST_BUFFER_FLAG_GAP);
   self->silent_frames -= frames;
-  self->filled_time += GST_FRAMES_TO_CLOCK_TIME (frames, format->rate);
   return (Block){.samples = buffer, .format = format, .frames = frames};
 }
 
@@ -232,7 +223,7 @@ playback_tell_losses (const Playback *self, void (*note) (gpointer data, const g
                       gpointer data)
 {
   for (LossKind kind = 0; kind < LOSS_KINDS; kind++) {
-    g_autofree gchar *text = describe_losses (self, kind);
+    g_autofree gchar *text = losses_describe (&self->losses, kind);
     if (text)
       note (data, text);
   }

@@ -11,6 +11,7 @@ struct Track {
   GPtrArray *formats;
   const BlockFormat *format;
   gint64 decoded_bytes;
+  gdouble decoded_seconds;
 };
 
 static void
@@ -70,6 +71,7 @@ read_decoded (Track *self, StampedBlock *next, GError **error)
     next->undecoded.time += decoded.undecoded.time;
   }
   self->decoded_bytes += decoded.bytes;
+  self->decoded_seconds += (gdouble) decoded.frames / MAX (decoded.format.rate, 1);
   if (!self->container->plain)
     next->stamps = decoded.stamps;
   next->block.frames = decoded.frames;
@@ -141,8 +143,10 @@ track_read (Track *self, StampedBlock *next, GError **error)
   return input_bytes_check (self->container->bytes, error);
 }
 
-gint64
-track_get_decoded_bytes (const Track *self)
+GstClockTime
+track_estimate (const Track *self, Undecoded data)
 {
-  return self->decoded_bytes;
+  const gdouble seconds =
+      self->decoded_bytes ? data.bytes * self->decoded_seconds / self->decoded_bytes : 0;
+  return MAX (data.time, (GstClockTime) (MIN (seconds, G_MAXINT) * GST_SECOND));
 }

@@ -22,5 +22,5 @@ GPtrArray *track_formats_new (void);
 /* At the end, the block has no samples. */
 gboolean track_read (Track *self, StampedBlock *next, GError **error);
 
-/* The bytes of the packets that have given audio. */
-gint64 track_get_decoded_bytes (const Track *self);
+/* About how much audio the data held, judging by the rest so far. */
+GstClockTime track_estimate (const Track *self, Undecoded data);
