@@ -8,6 +8,7 @@
 
 /* A grade is a double's exponent and the top of its fraction: 0.07 to 0.13 dB wide. */
 #define NSR_GRADE_SHIFT 47
+#define NSR_GRADE_DB (3.0103 / 32) /* on average */
 /* Keeps the round values of test signals away from the edges between grades. */
 #define NSR_GRADE_SKEW G_SQRT2
 

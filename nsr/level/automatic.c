@@ -69,16 +69,17 @@ NSR_INLINE const guint8 *
 correct (NsrAutomatic *automatic, const guint8 *data, guint64 *frames)
 {
   NsrSubtractor *subtractor = &automatic->subtractor;
-  gboolean changed;
+  const guint8 *corrected = data;
 
-  if (G_UNLIKELY (subtractor->is_needed))
-    *frames = MIN (*frames, subtractor->most_frames);
-  changed = nsr_prober_add (&automatic->prober, data, frames);
-  if (G_UNLIKELY (subtractor->is_needed))
-    data = nsr_subtractor_run (subtractor, data, *frames);
-  if (G_UNLIKELY (changed))
+  /* Subtracting comes first, since it fetches the audio in order. */
+  if (G_UNLIKELY (subtractor->is_needed)) {
+    *frames =
+        MIN (*frames, MIN (subtractor->most_frames, nsr_prober_get_rest (&automatic->prober)));
+    corrected = nsr_subtractor_run (subtractor, data, *frames);
+  }
+  if (G_UNLIKELY (nsr_prober_add (&automatic->prober, data, frames)))
     use_offsets (automatic);
-  return data;
+  return corrected;
 }
 
 gboolean

@@ -5,9 +5,8 @@
 
 #define UNUSED_SLOT G_MAXINT16
 
-#define GRADE_DB (10 * log10 (2) / (1 << (52 - NSR_GRADE_SHIFT)))
 /* A ratio and a level as grades. The compiler works these out. */
-#define DB(db) ((gint) lround ((db) / GRADE_DB))
+#define DB(db) ((gint) lround ((db) / NSR_GRADE_DB))
 #define DBFS(db) ((gint) nsr_grade (pow (10, (db) / 10.0)))
 
 #define LOWEST_THRESHOLD DBFS (-92) /* just above 16-bit dither */

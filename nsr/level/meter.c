@@ -2,18 +2,6 @@
 #include "nsr/level/meter.h"
 
 #include "nsr/decibels.h"
-#include "nsr/grade.h"
-
-#define BIN_GRADES 4
-
-/* The floor is the level that this share of the windows stay under. */
-#define FLOOR_SHARE 0.05
-/* Sound that varies by less than this has no pauses to find. */
-#define STEADY_DB 6.0
-/* The suggestion lies this share of the way from the floor to the peak, within the next two. */
-#define SUGGESTED_SHARE 0.35
-#define MOST_ABOVE_FLOOR_DB 15.0
-#define MOST_BELOW_PEAK_DB 60.0
 
 void
 nsr_meter_start (NsrMeter *meter, guint window, guint cell)
@@ -57,7 +45,7 @@ add_cells (NsrMeter *meter, guint steps, const gdouble *energies, gsize count, N
       continue;
     window.steps_uncounted = 0;
     if (level < INFINITY)
-      meter->counts[MIN (nsr_grade (level) / BIN_GRADES, NSR_METER_BINS - 1)]++;
+      nsr_histogram_add (&meter->histogram, level);
   }
   readings->end += reading - first;
   meter->window = window;
@@ -88,7 +76,7 @@ nsr_meter_add_silent_cells (NsrMeter *meter, guint64 count, NsrQueue *readings)
 
   for (guint64 i = skipped * window; i < count; i++)
     nsr_meter_add_cells (meter, &silence, 1, readings);
-  meter->counts[0] += skipped;
+  meter->histogram.counts[0] += skipped;
   meter->window.end += skipped * window * meter->cell;
 }
 
@@ -107,63 +95,17 @@ nsr_meter_finish (NsrMeter *meter, gdouble energy, NsrQueue *readings)
   }
 }
 
-/* The level in dB that `share` of the windows from `first_bin` up stay under; `otherwise` if there
- * are none. */
-static gdouble
-quantile_db (const NsrMeter *meter, guint first_bin, gdouble share, gdouble otherwise)
-{
-  gdouble total = 0, below = 0;
-
-  for (guint bin = first_bin; bin < NSR_METER_BINS; bin++)
-    total += (gdouble) meter->counts[bin];
-  for (guint bin = first_bin; bin < NSR_METER_BINS; bin++) {
-    below += (gdouble) meter->counts[bin];
-    if (below > share * total)
-      return bin == 0 ? NSR_MIN_DB : nsr_db_from_level (nsr_grade_level (bin * BIN_GRADES + 2));
-  }
-  return otherwise;
-}
-
-/* Digital silence is the floor only if the rest has none: no level well under the peak at which a
- * good part of it lies. */
-static gdouble
-floor_db (const NsrMeter *meter, gdouble peak)
-{
-  const gdouble audible = quantile_db (meter, 1, FLOOR_SHARE, peak);
-  const gdouble above = quantile_db (meter, 1, 3 * FLOOR_SHARE, peak);
-
-  if (above - audible < STEADY_DB / 2 && peak - audible > 2 * STEADY_DB)
-    return audible;
-  return MIN (quantile_db (meter, 0, FLOOR_SHARE, peak), peak);
-}
-
-static gdouble
-suggest_db (gdouble peak, gdouble background)
-{
-  const gdouble range = peak - background;
-
-  if (range < STEADY_DB)
-    return background - STEADY_DB;
-  return MAX (background + MIN (SUGGESTED_SHARE * range, MOST_ABOVE_FLOOR_DB),
-              peak - MOST_BELOW_PEAK_DB);
-}
-
-static gdouble
-round_db (gdouble db)
-{
-  return MAX (nsr_round_db (db), NSR_MIN_DB);
-}
-
 void
 nsr_meter_read (const NsrMeter *meter, NsrReference reference, gdouble threshold_db,
                 NsrLevels *levels)
 {
-  const gdouble peak = nsr_db_from_level (meter->peak), background = floor_db (meter, peak);
-  gdouble suggested = suggest_db (peak, background) - (reference == NSR_REFERENCE_PEAK ? peak : 0);
-
-  if (meter->peak < NSR_MIN_LEVEL)
-    suggested = NSR_DEFAULT_THRESHOLD_DB;
-  *levels = (NsrLevels){.peak_db = round_db (peak),
-                        .floor_db = round_db (background),
-                        .suggested_threshold_db = round_db (MIN (suggested, NSR_MAX_DB))};
+  *levels = nsr_histogram_read (&meter->histogram, nsr_db_from_level (meter->peak), threshold_db);
+  if (reference == NSR_REFERENCE_PEAK)
+    levels->suggested_threshold_db = levels->threshold_fit == NSR_FIT_UNKNOWN
+                                         ? NSR_DEFAULT_THRESHOLD_DB
+                                         : levels->suggested_threshold_db - levels->peak_db;
+  levels->suggested_threshold_db =
+      CLAMP (ceil (levels->suggested_threshold_db), NSR_MIN_DB, NSR_MAX_DB);
+  levels->peak_db = nsr_round_db (levels->peak_db);
+  levels->floor_db = nsr_round_db (levels->floor_db);
 }

@@ -2,12 +2,10 @@
 /* Reads the grid: the level as it goes, and the peak, the floor and a threshold to suggest. */
 #pragma once
 
-#include "nsr/nsr.h"
+#include "nsr/level/histogram.h"
 #include "nsr/queue.h"
 
 #define NSR_METER_STEPS 4
-/* Four grades each, which spans NSR_MIN_DB to just above NSR_MAX_DB. */
-#define NSR_METER_BINS 1072
 
 /* The mean square of the window that ends before frame `end`; 0 if it is not finite. */
 typedef struct {
@@ -29,7 +27,7 @@ typedef struct {
   NsrMeterWindow window;
 
   gdouble peak;
-  guint64 counts[NSR_METER_BINS]; /* how many windows, end to end, had each level */
+  NsrHistogram histogram; /* of windows that lie end to end */
 } NsrMeter;
 
 /* Starts a stream. The levels of earlier ones stay; a new meter is all zeros. */

@@ -10,10 +10,14 @@
 #define SIGNIFICANT 4
 #define STEP 16
 /* How far a group as quiet as any moves the mean toward its own. */
-#define GAIN 0.125
-#define VARIANCE_GROWTH 1.01
+#define GAIN 0.25
+#define VARIANCE_GROWTH 1.02
+/* A constant counts as varying by this share of its square, so that its weight too can fade. */
+#define LEAST_VARIANCE 1e-10
 /* A group with more is taken to be digital silence in part. */
 #define MOST_ZEROS 4
+/* A larger value that never varies is a test signal, and meant as sound. */
+#define LARGEST_CONSTANT 0.2
 
 typedef struct {
   gdouble values[NSR_PROBES];
@@ -44,7 +48,7 @@ measure (Group *group, gdouble offset)
     group->zeros += group->values[i] == 0;
   }
   group->mean = offset + sum / NSR_PROBES;
-  group->variance = fmax (squares - sum * sum / NSR_PROBES, 0) / NSR_PROBES;
+  group->variance = MAX (squares - sum * sum / NSR_PROBES, 0) / NSR_PROBES;
   group->left = (squares - group->zeros * offset * offset) / NSR_PROBES;
 }
 
@@ -60,12 +64,18 @@ is_one_sided (const Group *group)
 }
 
 static NsrOffset
-estimate_afresh (Group *group)
+estimate_afresh (NsrFormat format, Group *group)
 {
+  gdouble median;
+
   if (!is_one_sided (group) || group->mean * group->mean <= SIGNIFICANT * group->variance)
     return (NsrOffset){0};
   qsort (group->values, NSR_PROBES, sizeof *group->values, compare_values);
-  return (NsrOffset){.mean = group->values[NSR_PROBES / 2], .variance = group->variance};
+  median = group->values[NSR_PROBES / 2];
+  if (fabs (median) > LARGEST_CONSTANT * nsr_full_scale_units (format) &&
+      group->values[NSR_PROBES / 4] == group->values[NSR_PROBES * 3 / 4])
+    return (NsrOffset){0};
+  return (NsrOffset){.mean = median, .variance = group->variance};
 }
 
 static void
@@ -78,7 +88,8 @@ refine (NsrOffset *offset, const Group *group)
     offset->variance = group->variance;
   } else {
     offset->mean += (group->mean - offset->mean) * GAIN * offset->variance / group->variance;
-    offset->variance = offset->variance > 0 ? offset->variance * VARIANCE_GROWTH : group->variance;
+    offset->variance =
+        MAX (offset->variance * VARIANCE_GROWTH, offset->mean * offset->mean * LEAST_VARIANCE);
   }
   if (offset->mean * offset->mean < offset->variance)
     *offset = (NsrOffset){0};
@@ -106,7 +117,7 @@ follow_channel (NsrFormat format, Group *group, NsrOffset *offset)
   if (group->zeros == NSR_PROBES || !isfinite (group->left))
     return FALSE;
   if (before == 0 || group->left > (group->zeros > MOST_ZEROS ? 2 : STEP) * group->variance)
-    *offset = estimate_afresh (group);
+    *offset = estimate_afresh (format, group);
   else if (group->zeros <= MOST_ZEROS)
     refine (offset, group);
   offset->value = nearest_value (format, offset->mean);

@@ -4,7 +4,7 @@
 #include "nsr/level/units.h"
 
 /* The probes that are read before a group is first asked whether it needs the rest. */
-#define FIRST_PROBES 6
+#define FIRST_PROBES 8
 
 void
 nsr_prober_init (NsrProber *prober, const NsrShape *shape)
@@ -32,26 +32,32 @@ group_frames (const NsrProber *prober)
   return (guint64) NSR_PROBES * prober->shape.cell;
 }
 
-/* Whether the first probes rule out any change. That spares nearly all the work on ordinary audio.
- */
+guint64
+nsr_prober_get_rest (const NsrProber *prober)
+{
+  return group_frames (prober) - prober->position;
+}
+
+/* Whether the first probes rule out any change, which spares nearly all the work on ordinary audio.
+ * Their signs are random, so nothing here branches on them. */
 NSR_INLINE gboolean
 is_plain (NsrFormat format, guint channels, const NsrProber *prober)
 {
   const gsize size = nsr_sample_size (format);
+  gboolean plain = TRUE;
 
   for (guint c = 0; c < channels; c++) {
-    gdouble lowest = 0, highest = 0;
+    gboolean above = FALSE, below = FALSE;
 
     for (gsize i = 0; i < FIRST_PROBES; i++) {
       const gdouble value = nsr_sample_units (format, prober->probes + (i * channels + c) * size);
 
-      lowest = MIN (value, lowest);
-      highest = MAX (value, highest);
+      above |= value > 0;
+      below |= value < 0;
     }
-    if (prober->offsets[c].value != 0 || lowest == 0 || highest == 0)
-      return FALSE;
+    plain &= above & below & (prober->offsets[c].value == 0);
   }
-  return TRUE;
+  return plain;
 }
 
 NSR_INLINE void

@@ -26,6 +26,7 @@ nsr_tracker_start (NsrTracker *tracker, guint rate, guint cell, guint window, gb
       .window = window,
       .cell = cell,
       .step_cells = step_cells,
+      .per_frame = 1.0 / (step_cells * cell),
       .slot_steps = MAX ((guint) (rate * SLOT_SECONDS / cell / step_cells), 1),
       .opening_cells = MIN (opening, NSR_MAX_OPENING_CELLS),
   };
@@ -44,7 +45,8 @@ static void
 end_slot (NsrTracker *tracker)
 {
   const NsrSlotSums *sums = &tracker->sums;
-  const gdouble step = (gdouble) tracker->step_cells * tracker->cell, per_frame = 1 / step;
+  const gdouble step = (gdouble) tracker->step_cells * tracker->cell,
+                per_frame = tracker->per_frame;
   const gdouble mean = sums->sum / sums->steps, range = sums->most - sums->least;
   const gdouble variation = sums->squares - sums->sum * mean;
   const gboolean varies = sums->most > GLIDE_RANGE * sums->least && variation < INFINITY;
@@ -54,7 +56,7 @@ end_slot (NsrTracker *tracker)
       .most = grade_of (sums->most * per_frame),
       /* The energy of noise varies by one part in the root of the frames summed, or more. */
       .is_flat = range * range * step < 2 * sums->least * sums->least,
-      .glide = varies ? fmax (1 - sums->jumps / (2 * variation), -1) : 0,
+      .glide = varies ? 1 - sums->jumps / (2 * variation) : 0,
   };
 
   tracker->level = nsr_grade_level (nsr_judge_add_slot (&tracker->judge, &slot));

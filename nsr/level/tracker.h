@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
   guint window, cell, step_cells, slot_steps;
   guint opening_cells;
+  gdouble per_frame; /* turns a step's energy into a level */
 
   gsize cells_to_skip; /* they were seen as the opening */
   NsrPartStep part;

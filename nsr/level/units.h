@@ -13,12 +13,23 @@
   }                                                                                                \
   G_STMT_END
 
+/* What turns nsr_sample_magnitude() into units. */
+NSR_INLINE gdouble
+nsr_unit_scale (NsrFormat format)
+{
+  return format == NSR_FORMAT_S24 || format == NSR_FORMAT_S24_32 ? 0x1p-8 : 1;
+}
+
 NSR_INLINE gdouble
 nsr_sample_units (NsrFormat format, const guint8 *at)
 {
-  const gboolean is_24_bit = format == NSR_FORMAT_S24 || format == NSR_FORMAT_S24_32;
+  return nsr_sample_magnitude (format, at) * nsr_unit_scale (format);
+}
 
-  return nsr_sample_magnitude (format, at) * (is_24_bit ? 0x1p-8 : 1);
+NSR_INLINE gdouble
+nsr_full_scale_units (NsrFormat format)
+{
+  return nsr_unit_scale (format) / sqrt (nsr_square_scale (format));
 }
 
 static inline guint16

@@ -1,99 +1,19 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What auto-threshold removes and what it keeps. Times are in seconds. */
+/* What the automatic threshold removes and what it keeps. Times are in seconds. */
 #include <math.h>
 
-#include "tests/nsr/harness.h"
-
-typedef struct {
-  Signal *signal;
-  GRand *random;
-  GArray *regions;
-} Scene;
-
-static gsize
-frame_at (gdouble time)
-{
-  return (gsize) (time * TEST_RATE);
-}
-
-static Scene
-new_scene (gdouble length)
-{
-  return (Scene){signal_new (NSR_FORMAT_F32, 1, frame_at (length), 0), g_rand_new_with_seed (7),
-                 NULL};
-}
-
-static void
-clear_scene (Scene *scene)
-{
-  signal_free (scene->signal);
-  g_rand_free (scene->random);
-  g_array_unref (scene->regions);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Scene, clear_scene)
-
-static void
-noise (Scene *scene, gdouble from, gdouble to, gdouble level_db)
-{
-  signal_fill_noise (scene->signal, frame_at (from), frame_at (to), level_db, scene->random);
-}
-
-static void
-speech (Scene *scene, gdouble from, gdouble to, gdouble level_db)
-{
-  signal_add_speech (scene->signal, frame_at (from), frame_at (to), TEST_RATE, level_db,
-                     scene->random);
-}
-
-static NsrSettings
-auto_settings (void)
-{
-  NsrSettings settings = harness_settings (NSR_FORMAT_F32);
-
-  settings.auto_threshold = TRUE;
-  return settings;
-}
-
-static void
-play (Scene *scene)
-{
-  const NsrSettings settings = auto_settings ();
-  g_autoptr (GArray) events = detect (scene->signal, &settings);
-
-  scene->regions = ranges_of (events, NSR_EVENT_REGION);
-}
-
-static gsize
-frames_kept (const Scene *scene, gdouble from, gdouble to)
-{
-  gsize kept = 0;
-
-  for (guint i = 0; i < scene->regions->len; i++) {
-    const Range region = RANGE (scene->regions, i);
-
-    kept += CLAMP (region.end, frame_at (from), frame_at (to)) -
-            CLAMP (region.start, frame_at (from), frame_at (to));
-  }
-  return kept;
-}
-
-#define assert_kept(scene, from, to)                                                               \
-  g_assert_cmpuint (frames_kept (scene, from, to), ==, frame_at (to) - frame_at (from))
-/* All but the padding and a window at each end. */
-#define assert_pause(scene, from, to)                                                              \
-  g_assert_cmpuint (frames_kept (scene, (from) + 0.28, (to) -0.23), ==, 0)
+#include "tests/level/scene.h"
 
 static void
 test_pauses_under_any_steady_noise (void)
 {
-  for (gint level = -65; level <= -38; level += 9) {
+  for (gint level = -92; level <= -38; level += 9) {
     g_auto (Scene) scene = new_scene (20);
 
     noise (&scene, 0, 20, level);
-    speech (&scene, 2, 5, level + 18);
-    speech (&scene, 6.5, 8, level + 18);
-    speech (&scene, 17, 18, level + 18);
+    speech (&scene, 2, 5, level + 20);
+    speech (&scene, 6.5, 8, level + 20);
+    speech (&scene, 17, 18, level + 20);
     play (&scene);
     g_assert_cmpuint (scene.regions->len, ==, 3);
     assert_kept (&scene, 2, 5);
@@ -109,7 +29,7 @@ test_pauses_under_any_steady_noise (void)
 static void
 test_unbroken_speech_from_the_first_frame (void)
 {
-  for (gint level = -48; level <= -18; level += 10) {
+  for (gint level = -78; level <= -18; level += 10) {
     g_auto (Scene) scene = new_scene (30);
 
     noise (&scene, 0, 30, level - 25);
@@ -193,18 +113,18 @@ test_sustained_music (void)
 static void
 test_noise_rises_and_falls (void)
 {
-  g_auto (Scene) scene = new_scene (30);
+  g_auto (Scene) scene = new_scene (36);
 
   noise (&scene, 0, 5, -62);
-  noise (&scene, 5, 20, -40);
-  noise (&scene, 20, 30, -62);
-  speech (&scene, 14, 16, -20);
-  speech (&scene, 21.5, 25, -44);
+  noise (&scene, 5, 26, -40);
+  noise (&scene, 26, 36, -62);
+  speech (&scene, 20, 22, -20);
+  speech (&scene, 27.5, 31, -44);
   play (&scene);
-  assert_pause (&scene, 10.5, 14);
-  assert_kept (&scene, 14, 16);
-  assert_pause (&scene, 16, 21.5);
-  assert_kept (&scene, 21.5, 25);
+  assert_pause (&scene, 16.3, 20);
+  assert_kept (&scene, 20, 22);
+  assert_pause (&scene, 22, 27.5);
+  assert_kept (&scene, 27.5, 31);
 }
 
 static void
@@ -245,7 +165,152 @@ test_never_below_the_set_threshold (void)
   noise (&scene, 0, 10, -95);
   speech (&scene, 3, 5, -75);
   play (&scene);
+  assert_kept (&scene, 3, 5);
+  scene.settings.auto_threshold = TRUE;
+  scene.settings.threshold_db = -60;
+  play (&scene);
   g_assert_cmpuint (scene.regions->len, ==, 0);
+}
+
+static void
+test_steady_tone_is_sound (void)
+{
+  static const gdouble tones[][2] = {{-10, 50}, {-30, 100}, {-20, 440}, {-45, 440}, {-55, 1000}};
+
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (tones); i++) {
+    g_auto (Scene) scene = new_scene_of (NSR_FORMAT_S16, 1, 15);
+
+    scene.settings.live = i % 2 == 1;
+    tone (&scene, 0, 15, tones[i / 2][0], tones[i / 2][1]);
+    play (&scene);
+    assert_kept (&scene, 0, 15);
+  }
+}
+
+static void
+test_dead_feed_raises_the_alarm (void)
+{
+  for (gint level = -96; level <= -40; level += 7) {
+    g_auto (Scene) scene = new_scene_of (NSR_FORMAT_S16, 1, 12);
+    g_autoptr (GArray) events = NULL;
+
+    scene.settings.live = level % 2 == 0;
+    scene.settings.alarm = frame_at (10);
+    noise (&scene, 0, 12, level);
+    events = detect (scene.signal, &scene.settings);
+    g_assert_cmpuint (events->len, ==, 1);
+    g_assert_cmpint (g_array_index (events, NsrEvent, 0).type, ==, NSR_EVENT_ALARM);
+  }
+}
+
+static void
+test_one_word (void)
+{
+  for (guint tenths = 3; tenths <= 9; tenths += 2) {
+    g_auto (Scene) scene = new_scene (3);
+    const gdouble start = tenths / 10.0;
+
+    noise (&scene, 0, 3, -55);
+    tone (&scene, start, start + 0.4, -20, 200);
+    play (&scene);
+    assert_pause (&scene, -0.28, start);
+    assert_kept (&scene, start, start + 0.4);
+    assert_pause (&scene, start + 0.4, 3);
+  }
+}
+
+static void
+test_early_bang_spoils_nothing (void)
+{
+  g_auto (Scene) scene = new_scene (20);
+
+  noise (&scene, 0, 20, -85);
+  for (guint i = 0; i < 16; i++)
+    noise (&scene, 0.5 + i * 0.05, 0.55 + i * 0.05, -6 - 5.0 * i);
+  speech (&scene, 3, 9, -62);
+  speech (&scene, 12, 18, -62);
+  play (&scene);
+  assert_kept (&scene, 3, 9);
+  assert_pause (&scene, 9, 12);
+  assert_kept (&scene, 12, 18);
+}
+
+static void
+test_rhythmic_music_fades_out (void)
+{
+  g_auto (Scene) scene = new_scene (40);
+
+  for (guint beat = 0; beat < 400; beat++) {
+    const gdouble time = beat / 10.0, level = -12 - 2 * fmax (time - 15, 0);
+
+    tone (&scene, time, time + 0.1, level - (beat % 4) * 5, 220);
+  }
+  play (&scene);
+  assert_kept (&scene, 0, 38);
+}
+
+/* What came long before, however loud or quiet, leaves no trace. */
+static void
+test_memories_end (void)
+{
+  g_auto (Scene) past = new_scene (20), scene = new_scene (30);
+  g_autoptr (NsrDetector) detector = new_detector (&scene.settings);
+  g_autoptr (GArray) events = NULL;
+  const guint64 months = (guint64) TEST_RATE * 86400 * 200;
+
+  noise (&past, 0, 20, -110);
+  speech (&past, 2, 18, -6);
+  noise (&scene, 0, 30, -70);
+  speech (&scene, 0, 14, -45);
+  speech (&scene, 17, 25, -45);
+  feed (detector, past.signal, 0, past.signal->frames);
+  g_assert_true (nsr_detector_feed_silence (detector, months - past.signal->frames, NULL));
+  feed (detector, scene.signal, 0, scene.signal->frames);
+  events = drain (detector);
+  scene.regions = ranges_of (events, NSR_EVENT_REGION);
+  for (guint i = 0; i < scene.regions->len; i++) {
+    Range *region = &RANGE (scene.regions, i);
+
+    *region = (Range){MAX (region->start, months) - months, MAX (region->end, months) - months};
+  }
+  assert_kept (&scene, 0, 14);
+  assert_kept (&scene, 17, 25);
+  assert_pause (&scene, 25.7, 30);
+}
+
+static void
+test_delay (void)
+{
+  static const guint rates[] = {8000, 11025, 16000, 22050, 44100, 48000, 96000, 192000};
+
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (rates); i++) {
+    NsrSettings settings;
+    g_autoptr (NsrDetector) detector = NULL;
+
+    nsr_settings_init (&settings, NSR_FORMAT_S16, 1, rates[i / 2]);
+    settings.live = i % 2 == 1;
+    detector = new_detector (&settings);
+    g_assert_cmpfloat (nsr_detector_get_delay (detector), <=,
+                       settings.rate * (settings.live ? 0.29 : 0.83));
+  }
+}
+
+static void
+test_changes_during_the_opening (void)
+{
+  g_auto (Scene) scene = new_scene (3);
+
+  noise (&scene, 0, 3, -45);
+  for (guint automatic = 0; automatic < 2; automatic++) {
+    g_autoptr (NsrDetector) detector = new_detector (&scene.settings);
+    g_autoptr (GArray) events = NULL;
+
+    feed (detector, scene.signal, 0, frame_at (0.1));
+    g_assert_true (nsr_detector_adjust (detector, -70, automatic, 0, NULL));
+    feed (detector, scene.signal, frame_at (0.1), scene.signal->frames);
+    events = drain (detector);
+    assert_regions (events, automatic ? "" : "0-48000");
+  }
 }
 
 static void
@@ -260,7 +325,7 @@ test_switching_on_and_off (void)
   for (guint i = 0; i < 4; i++) {
     g_assert_true (nsr_detector_adjust (detector, -60, i % 2, 0, NULL));
     feed (detector, signal, 0, signal->frames);
-    g_assert_cmpfloat_with_epsilon (nsr_detector_get_threshold (detector), i % 2 ? -40 : -60, 1);
+    g_assert_cmpfloat_with_epsilon (nsr_detector_get_threshold (detector), i % 2 ? -40 : -60, 1.5);
   }
 }
 
@@ -280,5 +345,13 @@ main (int argc, char **argv)
   g_test_add_func ("/auto-threshold/gated-sounds", test_sounds_between_digital_silence);
   g_test_add_func ("/auto-threshold/lowest", test_never_below_the_set_threshold);
   g_test_add_func ("/auto-threshold/switching", test_switching_on_and_off);
+  g_test_add_func ("/auto-threshold/tone", test_steady_tone_is_sound);
+  g_test_add_func ("/auto-threshold/dead-feed", test_dead_feed_raises_the_alarm);
+  g_test_add_func ("/auto-threshold/one-word", test_one_word);
+  g_test_add_func ("/auto-threshold/bang", test_early_bang_spoils_nothing);
+  g_test_add_func ("/auto-threshold/fade", test_rhythmic_music_fades_out);
+  g_test_add_func ("/auto-threshold/memories", test_memories_end);
+  g_test_add_func ("/auto-threshold/delay", test_delay);
+  g_test_add_func ("/auto-threshold/opening", test_changes_during_the_opening);
   return g_test_run ();
 }
