@@ -10,7 +10,7 @@
 #define DBFS(db) ((gint) nsr_grade (pow (10, (db) / 10.0)))
 
 #define LOWEST_THRESHOLD DBFS (-92) /* just above 16-bit dither */
-#define HIGHEST_THRESHOLD DBFS (-27)
+#define HIGHEST_THRESHOLD DBFS (-26)
 #define HIGHEST_BACKGROUND DBFS (-32)
 #define HIGHEST_LONE_NOISE DBFS (-36)
 #define FAINT DBFS (-60)
@@ -20,8 +20,8 @@
 #define ROOM_PER_UNREST 6
 #define ROOM_PER_UNREST_OF_NOISE 2
 #define MOST_ROOM_OF_NOISE DB (5)
-#define MOST_ABOVE_DIPS DB (30)
-#define MOST_ABOVE_STEADY_DIPS DB (34)
+#define MOST_ABOVE_DIPS DB (31)
+#define MOST_ABOVE_STEADY_DIPS DB (35)
 
 /* Room under the sound. */
 #define BELOW_SOUND DB (22)
@@ -37,7 +37,7 @@
 #define NEW_LOW DB (0.5)
 #define FADING_LOWS 4
 
-#define STRONG_SOUND DB (18)
+#define STRONG_SOUND DB (14)
 #define NEAR_SOUND DB (6)
 #define TAIL_DROP DB (20)
 #define TAIL_ABOVE_DIPS DB (14)

@@ -17,7 +17,7 @@
 /* A group with more is taken to be digital silence in part. */
 #define MOST_ZEROS 4
 /* A larger value that never varies is a test signal, and meant as sound. */
-#define LARGEST_CONSTANT 0.2
+#define LARGEST_CONSTANT 0.12
 
 typedef struct {
   gdouble values[NSR_PROBES];
