@@ -15,40 +15,50 @@ nsr_meter_start (NsrMeter *meter, guint window, guint cell)
   meter->window = (NsrMeterWindow){0};
 }
 
-/* Adds `count` cells. `steps` is a constant, so that the sums stay in registers. */
+/* Adds `count` cells. For ordinary windows `steps` and `step_cells` are constants, so that the sums
+ * stay in registers. */
 NSR_INLINE void
-add_cells (NsrMeter *meter, guint steps, const gdouble *energies, gsize count, NsrQueue *readings)
+add_cells (NsrMeter *meter, guint steps, guint step_cells, const gdouble *energies, gsize count,
+           NsrQueue *readings)
 {
-  const guint step = meter->step_cells * meter->cell;
+  const guint step = step_cells * meter->cell;
+  const gdouble per_frame = meter->per_frame;
   NsrReading *const first = nsr_queue_reserve (readings, count), *reading = first;
-  NsrMeterWindow window = meter->window;
-  gdouble peak = meter->peak;
+  NsrMeterWindow *window = &meter->window;
+  gdouble sums[NSR_METER_STEPS] = {0}, peak = meter->peak;
+  guint64 end = window->end;
+  guint uncounted = window->steps_uncounted;
 
+  for (guint last = 0; last < steps; last++)
+    sums[last] = window->energies[last];
   for (gsize i = 0; i < count; i++) {
-    gdouble level;
+    gdouble energy = energies[i], level;
 
-    window.step_energy += energies[i];
-    if (++window.cells_in_step < meter->step_cells)
-      continue;
+    if (step_cells > 1) {
+      energy = window->step_energy += energy;
+      if (++window->cells_in_step < step_cells)
+        continue;
+      window->step_energy = window->cells_in_step = 0;
+    }
     for (guint last = steps - 1; last > 0; last--)
-      window.energies[last] = window.energies[last - 1] + window.step_energy;
-    window.energies[0] = window.step_energy;
-    window.step_energy = 0;
-    window.cells_in_step = 0;
+      sums[last] = sums[last - 1] + energy;
+    sums[0] = energy;
 
-    level = window.energies[steps - 1] * meter->per_frame;
-    window.end += step;
-    *reading++ = (NsrReading){window.end, level < INFINITY ? level : 0};
-    if (G_UNLIKELY (level > peak) && level < INFINITY)
-      peak = level;
-    if (++window.steps_uncounted < steps)
-      continue;
-    window.steps_uncounted = 0;
-    if (level < INFINITY)
+    level = sums[steps - 1] * per_frame;
+    end += step;
+    uncounted = uncounted + 1 == steps ? 0 : uncounted + 1;
+    if (G_UNLIKELY (!(level < INFINITY)))
+      level = 0;
+    else if (uncounted == 0)
       nsr_histogram_add (&meter->histogram, level);
+    *reading++ = (NsrReading){end, level};
+    peak = MAX (peak, level);
   }
   readings->end += reading - first;
-  meter->window = window;
+  for (guint last = 0; last < steps; last++)
+    window->energies[last] = sums[last];
+  window->end = end;
+  window->steps_uncounted = uncounted;
   meter->peak = peak;
 }
 
@@ -56,14 +66,12 @@ void
 nsr_meter_add_cells (NsrMeter *meter, const gdouble *energies, gsize count, NsrQueue *readings)
 {
   G_STATIC_ASSERT (NSR_METER_STEPS == 4);
-  if (meter->steps == 4)
-    add_cells (meter, 4, energies, count, readings);
-  else if (meter->steps == 3)
-    add_cells (meter, 3, energies, count, readings);
-  else if (meter->steps == 2)
-    add_cells (meter, 2, energies, count, readings);
+  if (meter->steps == 4 && meter->step_cells == 1)
+    add_cells (meter, 4, 1, energies, count, readings);
+  else if (meter->steps == 3 && meter->step_cells == 1)
+    add_cells (meter, 3, 1, energies, count, readings);
   else
-    add_cells (meter, 1, energies, count, readings);
+    add_cells (meter, meter->steps, meter->step_cells, energies, count, readings);
 }
 
 void
