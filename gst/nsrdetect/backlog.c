@@ -86,8 +86,8 @@ gst_nsr_backlog_put_edge (GstNsrBacklog *self, GstNsrItem *edge)
 {
   const GstNsrItem *head;
 
-  while ((head = next_audio (self, edge->start)))
-    release_audio (self, edge->start, would_be_last (self, head, edge->start));
+  while ((head = next_audio (self, edge->end)))
+    release_audio (self, edge->end, would_be_last (self, head, edge->end));
   self->in_region = edge->kind == GST_NSR_ITEM_REGION_START;
   gst_nsr_actor_put (self->next, edge);
 }

@@ -15,7 +15,7 @@ void gst_nsr_backlog_reset (GstNsrBacklog *self);
 
 /* For audio, holes and events. */
 void gst_nsr_backlog_put (GstNsrBacklog *self, const GstNsrItem *item);
-/* Releases all frames before `edge->start`, and then `edge`, where a region starts or ends or the
+/* Releases all frames before `edge->end`, and then `edge`, where a region starts or ends or the
  * stretch ends. */
 void gst_nsr_backlog_put_edge (GstNsrBacklog *self, GstNsrItem *edge);
 /* Releases what can go, given that no edge lies before `decided`. A buffer that is decided only in

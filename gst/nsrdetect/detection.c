@@ -27,12 +27,13 @@ struct GstNsrDetection {
   gboolean in_region;
   guint64 next_index;
   GstNsrPlace region_start;
-  GstClockTime reported_pts; /* the last edge of a region */
+  GstClockTime reported_pts; /* of the last edge of a region in this segment */
+  guint64 reported_frame;    /* the same in this stretch */
   guint64 region_end;        /* of the last one, or NO_FRAME */
 
   guint64 regions_since_flush;
   gboolean has_had_enough, enough_cuts;
-  GstNsrTotals totals; /* `frames` leaves out this stretch */
+  guint64 earlier_frames; /* of all stretches before this one */
 
   guint64 next_reading;
   _Atomic gdouble threshold_db, level_db;
@@ -60,13 +61,21 @@ gst_nsr_detection_free (GstNsrDetection *self)
   g_free (self);
 }
 
+static guint64
+count_frames (const GstNsrDetection *self)
+{
+  const guint64 surplus = self->in_stretch ? gst_nsr_timeline_get_surplus (self->timeline) : 0;
+
+  return self->earlier_frames + self->end_frame - self->first_frame - surplus;
+}
+
 static void
 forget_stretch (GstNsrDetection *self)
 {
   if (self->detector && self->in_stretch)
     nsr_detector_reset (self->detector);
-  self->totals.frames += self->end_frame - self->first_frame;
-  self->first_frame = self->end_frame = self->kept_bytes = 0;
+  self->earlier_frames = count_frames (self);
+  self->first_frame = self->end_frame = self->reported_frame = self->kept_bytes = 0;
   self->in_stretch = self->in_region = FALSE;
   self->alarmed_silence = self->region_end = NO_FRAME;
 }
@@ -76,6 +85,8 @@ gst_nsr_detection_reset (GstNsrDetection *self)
 {
   forget_stretch (self);
   gst_nsr_detection_begin_segment (self);
+  /* Regions whose start was still on its way out give their numbers back. */
+  self->next_index = gst_nsr_sender_get_totals (self->sender)->starts;
   self->regions_since_flush = 0;
   self->has_had_enough = FALSE;
 }
@@ -85,8 +96,7 @@ gst_nsr_detection_restart (GstNsrDetection *self)
 {
   g_clear_pointer (&self->detector, nsr_detector_free);
   gst_nsr_detection_reset (self);
-  self->next_index = 0;
-  self->totals = (GstNsrTotals){0};
+  self->next_index = self->earlier_frames = 0;
   self->threshold_db = NSR_DEFAULT_THRESHOLD_DB;
   self->level_db = NSR_MIN_DB;
 }
@@ -229,8 +239,11 @@ locate (const GstNsrDetection *self, guint64 stream_frame, GstClockTime pts)
 static GstNsrPlace
 report_edge (GstNsrDetection *self, guint64 frame, GstClockTime pts)
 {
+  const guint64 stream_frame = gst_nsr_timeline_get_stream_frame (self->timeline, frame);
+
   self->reported_pts = pts;
-  return locate (self, gst_nsr_timeline_get_stream_frame (self->timeline, frame), pts);
+  self->reported_frame = MAX (self->reported_frame, stream_frame);
+  return locate (self, self->reported_frame, pts);
 }
 
 static void
@@ -267,7 +280,7 @@ open_region (GstNsrDetection *self, guint64 start, gdouble level_db)
 
   GstNsrItem edge = {
       .message = gst_nsr_message_new_start (self->element, index, &self->region_start, level_db),
-      .start = start,
+      .end = start,
       .kind = GST_NSR_ITEM_REGION_START,
   };
 
@@ -290,7 +303,8 @@ close_region (GstNsrDetection *self, guint64 start, guint64 end, gdouble peak_db
   GstNsrItem edge = {
       .message =
           gst_nsr_message_new_region (self->element, index, &self->region_start, &place, peak_db),
-      .start = end,
+      .start = start,
+      .end = end,
       .kind = GST_NSR_ITEM_REGION_END,
   };
 
@@ -299,8 +313,6 @@ close_region (GstNsrDetection *self, guint64 start, guint64 end, gdouble peak_db
   GST_DEBUG_OBJECT (self->element, "  because %s", reason);
   self->in_region = FALSE;
   self->region_end = end;
-  self->totals.regions++;
-  self->totals.sound_frames += end - start;
   self->regions_since_flush++;
   self->has_had_enough =
       self->snapshot->stop_after > 0 && self->regions_since_flush >= self->snapshot->stop_after;
@@ -377,7 +389,7 @@ gst_nsr_detection_follow (GstNsrDetection *self)
 gboolean
 gst_nsr_detection_end_stretch (GstNsrDetection *self, const gchar *reason, GError **error)
 {
-  GstNsrItem edge = {.start = self->end_frame, .kind = GST_NSR_ITEM_STRETCH_END};
+  GstNsrItem edge = {.end = self->end_frame, .kind = GST_NSR_ITEM_STRETCH_END};
   NsrEvent event;
 
   if (!self->in_stretch)
@@ -432,9 +444,9 @@ gst_nsr_detection_get_backend (const GstNsrDetection *self)
 void
 gst_nsr_detection_post_summary (GstNsrDetection *self)
 {
-  GstNsrTotals totals = self->totals;
+  const GstNsrTotals *totals = gst_nsr_sender_get_totals (self->sender);
 
-  totals.frames += self->end_frame - self->first_frame;
-  gst_nsr_sender_post (self->sender,
-                       gst_nsr_message_new_summary (self->element, &totals, self->detector));
+  gst_nsr_sender_post (
+      self->sender,
+      gst_nsr_message_new_summary (self->element, count_frames (self), totals, self->detector));
 }

@@ -13,6 +13,9 @@
   "audio/x-raw, format = (string) " GST_NSR_FORMATS ", layout = (string) interleaved, "            \
   "rate = (int) [ 1, max ], channels = (int) [ 1, " G_STRINGIFY (NSR_MAX_CHANNELS) " ]"
 
+/* Upstream is taken to be blocked when it has sent nothing for this long. */
+#define DEADLOCK_TIME (200 * GST_MSECOND)
+
 GST_DEBUG_CATEGORY (gst_nsr_debug);
 
 G_DECLARE_FINAL_TYPE (GstNsrDetect, gst_nsr_detect, GST, NSR_DETECT, GstBaseTransform)
@@ -21,8 +24,9 @@ struct _GstNsrDetect {
   GstBaseTransform parent;
   GstNsrControls *controls;
   GstNsrStream *stream;
-  GstNsrWatchdog *watchdog;
-  const GstNsrSnapshot *snapshot; /* the one in force, for the streaming thread */
+  GstNsrWatchdog *stall_watchdog;    /* by the pipeline's clock */
+  GstNsrWatchdog *deadlock_watchdog; /* by the system's, since it has to work during preroll */
+  const GstNsrSnapshot *snapshot;    /* the one in force, for the streaming thread */
 };
 
 G_DEFINE_TYPE (GstNsrDetect, gst_nsr_detect, GST_TYPE_BASE_TRANSFORM)
@@ -45,7 +49,7 @@ gst_nsr_detect_set_property (GObject *object, guint id, const GValue *value, GPa
     GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS,
                          ("The change to %s is refused. %s", spec->name, error->message), (NULL));
   else if (id == PROP_ALARM_TIME) /* there may be no further input to put it in force */
-    gst_nsr_watchdog_arm (self->watchdog, g_value_get_uint64 (value));
+    gst_nsr_watchdog_arm (self->stall_watchdog, g_value_get_uint64 (value));
 }
 
 /* The detection, with its readings up to date unless another thread is streaming just now. */
@@ -88,20 +92,31 @@ static void
 watch_for_stall (GstNsrDetect *self)
 {
   if (self->snapshot->alarm_time > 0)
-    gst_nsr_watchdog_arm (self->watchdog, gst_nsr_stream_get_stall_time (self->stream));
+    gst_nsr_watchdog_arm (self->stall_watchdog, gst_nsr_stream_get_stall_time (self->stream));
 }
 
 static void
-on_stall (gpointer data, GstClockTime waited)
+watch_for_deadlock (GstNsrDetect *self)
 {
-  GstNsrDetect *self = data;
-  GstPad *sinkpad = GST_BASE_TRANSFORM_SINK_PAD (self);
+  if (G_LIKELY (!gst_nsr_stream_may_block_others (self->stream)))
+    return;
 
-  GST_OBJECT_LOCK (sinkpad);
-  const gboolean flushing = GST_PAD_IS_FLUSHING (sinkpad);
-  GST_OBJECT_UNLOCK (sinkpad);
-  if (!flushing)
-    gst_nsr_stream_stall (self->stream, waited);
+  g_autoptr (GstClock) clock = gst_system_clock_obtain ();
+
+  gst_nsr_watchdog_set_clock (self->deadlock_watchdog, clock);
+  gst_nsr_watchdog_arm (self->deadlock_watchdog, DEADLOCK_TIME);
+}
+
+static void
+on_stall (gpointer stream, GstClockTime waited)
+{
+  gst_nsr_stream_stall (stream, waited);
+}
+
+static void
+on_deadlock (gpointer stream, GstClockTime waited)
+{
+  gst_nsr_stream_unblock_others (stream);
 }
 
 static gboolean
@@ -111,7 +126,7 @@ gst_nsr_detect_set_clock (GstElement *element, GstClock *clock)
   const gboolean playing = GST_STATE (element) == GST_STATE_PLAYING;
   GST_OBJECT_UNLOCK (element);
   if (playing)
-    gst_nsr_watchdog_set_clock (GST_NSR_DETECT (element)->watchdog, clock);
+    gst_nsr_watchdog_set_clock (GST_NSR_DETECT (element)->stall_watchdog, clock);
   return GST_ELEMENT_CLASS (gst_nsr_detect_parent_class)->set_clock (element, clock);
 }
 
@@ -121,7 +136,7 @@ gst_nsr_detect_change_state (GstElement *element, GstStateChange transition)
   const gboolean plays = GST_STATE_TRANSITION_NEXT (transition) == GST_STATE_PLAYING;
   g_autoptr (GstClock) clock = plays ? gst_element_get_clock (element) : NULL;
 
-  gst_nsr_watchdog_set_clock (GST_NSR_DETECT (element)->watchdog, clock);
+  gst_nsr_watchdog_set_clock (GST_NSR_DETECT (element)->stall_watchdog, clock);
   return GST_ELEMENT_CLASS (gst_nsr_detect_parent_class)->change_state (element, transition);
 }
 
@@ -130,7 +145,8 @@ gst_nsr_detect_stop (GstBaseTransform *base)
 {
   GstNsrDetect *self = GST_NSR_DETECT (base);
 
-  gst_nsr_watchdog_stop (self->watchdog);
+  gst_nsr_watchdog_stop (self->stall_watchdog);
+  gst_nsr_watchdog_stop (self->deadlock_watchdog);
   GST_PAD_STREAM_LOCK (GST_BASE_TRANSFORM_SINK_PAD (base));
   gst_nsr_stream_stop (self->stream);
   GST_PAD_STREAM_UNLOCK (GST_BASE_TRANSFORM_SINK_PAD (base));
@@ -177,6 +193,7 @@ gst_nsr_detect_generate_output (GstBaseTransform *base, GstBuffer **buffer)
 
   *buffer = NULL;
   watch_for_stall (self);
+  watch_for_deadlock (self);
   return flow;
 }
 
@@ -195,6 +212,7 @@ gst_nsr_detect_sink_event (GstBaseTransform *base, GstEvent *event)
   if (type == GST_EVENT_GAP || type == GST_EVENT_SEGMENT || type == GST_EVENT_FLUSH_STOP ||
       type == GST_EVENT_EOS)
     watch_for_stall (self);
+  watch_for_deadlock (self);
   return accepted;
 }
 
@@ -343,7 +361,8 @@ gst_nsr_detect_finalize (GObject *object)
 {
   GstNsrDetect *self = GST_NSR_DETECT (object);
 
-  gst_nsr_watchdog_free (self->watchdog);
+  gst_nsr_watchdog_free (self->stall_watchdog);
+  gst_nsr_watchdog_free (self->deadlock_watchdog);
   gst_nsr_stream_free (self->stream);
   gst_nsr_controls_free (self->controls);
   G_OBJECT_CLASS (gst_nsr_detect_parent_class)->finalize (object);
@@ -383,10 +402,13 @@ gst_nsr_detect_class_init (GstNsrDetectClass *klass)
 static void
 gst_nsr_detect_init (GstNsrDetect *self)
 {
+  GstPad *sinkpad = GST_BASE_TRANSFORM_SINK_PAD (self);
+
   self->controls = gst_nsr_controls_new ();
   self->snapshot = gst_nsr_controls_peek (self->controls);
   self->stream = gst_nsr_stream_new (&self->parent, self->controls);
-  self->watchdog = gst_nsr_watchdog_new (GST_BASE_TRANSFORM_SINK_PAD (self), on_stall, self);
+  self->stall_watchdog = gst_nsr_watchdog_new (sinkpad, on_stall, self->stream);
+  self->deadlock_watchdog = gst_nsr_watchdog_new (sinkpad, on_deadlock, self->stream);
 }
 
 static gboolean

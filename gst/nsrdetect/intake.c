@@ -34,6 +34,7 @@ struct GstNsrIntake {
   gboolean anchored; /* at the next audio */
   guint64 end;
   guint64 buffer_frames;
+  guint64 presumed;      /* the last frames, a hole that no timestamp has borne out yet */
   gdouble tolerance;     /* the largest lateness that is continuous */
   gdouble lateness;      /* of the last buffer that was */
   GstMemory *partial;    /* the bytes of an incomplete frame */
@@ -61,7 +62,7 @@ forget_stretch (GstNsrIntake *self)
   gst_nsr_queue_clear (&self->doubt.items);
   g_clear_pointer (&self->partial, gst_memory_unref);
   self->in_stretch = FALSE;
-  self->end = self->buffer_frames = 0;
+  self->end = self->buffer_frames = self->presumed = 0;
 }
 
 void
@@ -188,6 +189,7 @@ hand_on_audio (GstNsrIntake *self, GstBuffer *buffer, guint64 frames, GError **e
                            .anchored = self->anchored};
 
   self->end = item.end;
+  self->presumed = 0;
   self->anchored = FALSE;
   return gst_nsr_detection_put (self->next, &item, error);
 }
@@ -314,6 +316,24 @@ add_to_doubt (GstNsrIntake *self, GstBuffer *buffer, guint64 frames, GError **er
   return TRUE;
 }
 
+/* Less was missing than was presumed. The anchor goes before the hole's end, since the padding of a
+ * region may reach back into the hole. */
+static void
+correct_presumed_hole (GstNsrIntake *self, GstClockTime pts, gdouble lateness)
+{
+  const guint rate = get_rate (self);
+  const guint64 surplus = gst_nsr_time_to_frames ((GstClockTime) fmin (-lateness, 0x1p63), rate);
+  const guint64 room = gst_util_uint64_scale_int (pts, (gint) rate, GST_SECOND);
+  const guint64 frame = self->end - MIN (self->presumed, room);
+
+  GST_DEBUG_OBJECT (self->element, "after the stall, input goes on at %" GST_TIME_FORMAT,
+                    GST_TIME_ARGS (pts));
+  gst_nsr_timeline_take_back (self->timeline, frame,
+                              gst_nsr_subtract (pts, gst_nsr_time_between (frame, self->end, rate)),
+                              MIN (surplus, self->presumed));
+  self->anchored = TRUE;
+}
+
 static gboolean
 place (GstNsrIntake *self, GstBuffer *buffer, guint64 frames, GError **error)
 {
@@ -330,9 +350,12 @@ place (GstNsrIntake *self, GstBuffer *buffer, guint64 frames, GError **error)
   if (G_LIKELY (GST_CLOCK_TIME_IS_VALID (pts))) {
     const gdouble lateness = gst_nsr_timeline_get_lateness (self->timeline, self->end, pts);
 
-    if (G_UNLIKELY (!is_continuous (self, lateness)))
+    if (G_UNLIKELY (self->presumed > 0) && lateness < 0)
+      correct_presumed_hole (self, pts, lateness);
+    else if (G_UNLIKELY (!is_continuous (self, lateness)))
       return add_to_doubt (self, buffer, frames, error);
-    self->lateness = lateness;
+    else
+      self->lateness = lateness;
   }
   return hand_on_audio (self, buffer, frames, error);
 }
@@ -433,6 +456,8 @@ gst_nsr_intake_put_gap (GstNsrIntake *self, GstEvent *gap, GError **error)
     end_frame += self->end - gst_nsr_timeline_get_frame (self->timeline, start);
   else if (end_frame > self->end)
     self->lateness = 0;
+  if (end_frame > self->end)
+    self->presumed = 0;
   return hand_on_hole (self, end_frame, gap, error);
 }
 
@@ -447,10 +472,13 @@ gst_nsr_intake_put_event (GstNsrIntake *self, GstEvent *event, GError **error)
 }
 
 gboolean
-gst_nsr_intake_put_hole (GstNsrIntake *self, guint64 frames, GError **error)
+gst_nsr_intake_presume_hole (GstNsrIntake *self, guint64 frames, GError **error)
 {
-  return gst_nsr_intake_settle (self, error) &&
-         hand_on_hole (self, self->end + frames, NULL, error);
+  if (!gst_nsr_intake_settle (self, error))
+    return FALSE;
+  self->presumed += frames;
+  self->lateness = 0;
+  return hand_on_hole (self, self->end + frames, NULL, error);
 }
 
 gboolean

@@ -26,8 +26,8 @@ void gst_nsr_intake_begin_segment (GstNsrIntake *self, const GstSegment *segment
 gboolean gst_nsr_intake_put_buffer (GstNsrIntake *self, GstBuffer *buffer, GError **error);
 gboolean gst_nsr_intake_put_gap (GstNsrIntake *self, GstEvent *gap, GError **error);
 gboolean gst_nsr_intake_put_event (GstNsrIntake *self, GstEvent *event, GError **error);
-/* Adds a hole that no timestamp has told of, within a stretch. */
-gboolean gst_nsr_intake_put_hole (GstNsrIntake *self, guint64 frames, GError **error);
+/* Adds a hole that no timestamp has told of, within a stretch. The next buffer may correct it. */
+gboolean gst_nsr_intake_presume_hole (GstNsrIntake *self, guint64 frames, GError **error);
 /* Judges the buffers that are in doubt by what is known now. */
 gboolean gst_nsr_intake_settle (GstNsrIntake *self, GError **error);
 /* Settles, and ends the stretch here and in the detection. `reason` is for the log. */

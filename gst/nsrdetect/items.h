@@ -28,7 +28,7 @@ typedef struct {
     GstEvent *event;
     GstMessage *message;
   };
-  guint64 start, end; /* the frames of audio or of a hole */
+  guint64 start, end; /* the frames of audio, a hole or a region; an edge is at `end` */
   gsize size;         /* of the audio, in bytes */
   GstNsrItemKind kind;
   GstNsrFate fate; /* of audio, once the action has decided it */

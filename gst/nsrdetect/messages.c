@@ -62,7 +62,7 @@ gst_nsr_message_new_alarm (GstElement *element, const GstNsrPlace *start, gdoubl
 }
 
 GstMessage *
-gst_nsr_message_new_summary (GstElement *element, const GstNsrTotals *totals,
+gst_nsr_message_new_summary (GstElement *element, guint64 frames, const GstNsrTotals *totals,
                              const NsrDetector *detector)
 {
   static const gchar *const fits[] = {
@@ -76,8 +76,8 @@ gst_nsr_message_new_summary (GstElement *element, const GstNsrTotals *totals,
 
   nsr_detector_get_levels (detector, &levels);
   set_count (fields, "regions", totals->regions);
-  set_count (fields, "frames", totals->frames);
-  set_count (fields, "sound-frames", totals->sound_frames);
+  set_count (fields, "frames", frames);
+  set_count (fields, "sound-frames", totals->frames);
   gst_structure_set (fields, "backend", G_TYPE_STRING,
                      gst_nsr_backend_get_name (nsr_detector_get_backend (detector)), "peak-db",
                      G_TYPE_DOUBLE, levels.peak_db, "floor-db", G_TYPE_DOUBLE, levels.floor_db,

@@ -12,10 +12,11 @@ typedef struct {
   GstClockTime stream_time, running_time;
 } GstNsrPlace;
 
+/* Of the regions that have been reported. */
 typedef struct {
-  guint64 regions;      /* completed ones */
-  guint64 frames;       /* analysed, holes included */
-  guint64 sound_frames; /* in completed regions */
+  guint64 starts;
+  guint64 regions; /* completed ones */
+  guint64 frames;  /* in those */
 } GstNsrTotals;
 
 GstMessage *gst_nsr_message_new_start (GstElement *element, guint64 index, const GstNsrPlace *start,
@@ -28,8 +29,8 @@ GstMessage *gst_nsr_message_new_region (GstElement *element, guint64 index,
 void gst_nsr_message_set_output_start (GstMessage *message, GstClockTime output_start);
 GstMessage *gst_nsr_message_new_alarm (GstElement *element, const GstNsrPlace *start,
                                        gdouble level_db);
-GstMessage *gst_nsr_message_new_summary (GstElement *element, const GstNsrTotals *totals,
-                                         const NsrDetector *detector);
+GstMessage *gst_nsr_message_new_summary (GstElement *element, guint64 frames,
+                                         const GstNsrTotals *totals, const NsrDetector *detector);
 
 /* Posts `error`, which is in NSR_ERROR or one of GStreamer's domains, as an error of `element`. */
 void gst_nsr_post_error (GstElement *element, const GError *error);

@@ -2,15 +2,11 @@
 #include "sender.h"
 
 #include "buffers.h"
-#include "messages.h"
 #include "meta.h"
 #include "times.h"
 
 /* A GAP event costs more than analysing a small buffer, so one tells of this much unless live. */
 #define GAPS_PER_SECOND 5
-/* Prerolling starts a player's clock, so it had better wait for sound. But a demuxer cannot read
- * far ahead while its other streams wait for the preroll. */
-#define MAX_SECONDS_SKIPPED_BEFORE_PREROLL 10
 
 /* The end of a piece of input, as a time that is worked out only when it is needed. */
 typedef struct {
@@ -38,6 +34,7 @@ struct GstNsrSender {
   guint64 region_index;
   GstClockTime region_start, region_output_start;
   gboolean region_has_audio;
+  GstNsrTotals totals;
 
   GstMemory *silence; /* shared by all muted buffers */
   GstAudioInfo format;
@@ -81,6 +78,7 @@ gst_nsr_sender_restart (GstNsrSender *self)
   gst_nsr_retimer_forget_time_saved (self->retimer);
   gst_audio_info_init (&self->format);
   self->has_sent = FALSE;
+  self->totals = (GstNsrTotals){0};
 }
 
 static GstClockTime
@@ -203,8 +201,8 @@ push_gap_until (GstNsrSender *self, GstClockTime end)
 }
 
 /* A timeline without holes has no use for GAP events, except for one that prerolls the sink. */
-static void
-preroll (GstNsrSender *self)
+void
+gst_nsr_sender_preroll (GstNsrSender *self)
 {
   if (!self->has_prerolled)
     push_gap (self, gst_event_new_gap (get_position (self), 0));
@@ -213,8 +211,6 @@ preroll (GstNsrSender *self)
 static void
 tell_of_removed_audio (GstNsrSender *self)
 {
-  const guint64 rate = GST_AUDIO_INFO_RATE (&self->format);
-
   if (self->untold_frames == 0)
     return;
   switch (get_timing (self)) {
@@ -223,12 +219,12 @@ tell_of_removed_audio (GstNsrSender *self)
     break;
   case GST_NSR_TIMING_SQUASH:
     self->untold_frames = 0;
-    preroll (self);
+    gst_nsr_sender_preroll (self);
     break;
   case GST_NSR_TIMING_SKIP:
-    if (self->snapshot->detector.live ||
-        self->untold_frames >= MAX_SECONDS_SKIPPED_BEFORE_PREROLL * rate)
-      preroll (self);
+    /* Prerolling starts a player's clock, so it had better wait for sound. */
+    if (self->snapshot->detector.live)
+      gst_nsr_sender_preroll (self);
     break;
   }
 }
@@ -240,6 +236,13 @@ gst_nsr_sender_mark_time (GstNsrSender *self)
       (self->snapshot->detector.live || !self->has_prerolled ||
        self->untold_frames >= (guint) GST_AUDIO_INFO_RATE (&self->format) / GAPS_PER_SECOND))
     tell_of_removed_audio (self);
+}
+
+gboolean
+gst_nsr_sender_delays_preroll (const GstNsrSender *self)
+{
+  return !self->has_prerolled && self->untold_frames > 0 &&
+         get_timing (self) == GST_NSR_TIMING_SKIP;
 }
 
 static void
@@ -386,7 +389,7 @@ put_gap (GstNsrSender *self, GstEvent *gap)
     if (get_timing (self) == GST_NSR_TIMING_KEEP)
       push_gap_until (self, get_end (pts, duration));
     else if (get_timing (self) == GST_NSR_TIMING_SQUASH || duration == 0)
-      preroll (self);
+      gst_nsr_sender_preroll (self);
   }
   self->refused = self->flow != GST_FLOW_OK;
 }
@@ -485,7 +488,19 @@ start_region (GstNsrSender *self, GstMessage *message)
   self->region_output_start =
       get_timing (self) == GST_NSR_TIMING_SQUASH ? get_output_time (self) : self->region_start;
   self->region_has_audio = FALSE;
+  self->totals.starts++;
   gst_nsr_sender_post (self, message);
+}
+
+static void
+end_region (GstNsrSender *self, const GstNsrItem *region)
+{
+  if (self->flow != GST_FLOW_FLUSHING) {
+    self->totals.regions++;
+    self->totals.frames += region->end - region->start;
+  }
+  gst_nsr_message_set_output_start (region->message, self->region_output_start);
+  gst_nsr_sender_post (self, region->message);
 }
 
 void
@@ -500,8 +515,7 @@ gst_nsr_sender_put (GstNsrSender *self, GstNsrItem *item)
   } else if (item->kind == GST_NSR_ITEM_REGION_START) {
     start_region (self, item->message);
   } else if (item->kind == GST_NSR_ITEM_REGION_END) {
-    gst_nsr_message_set_output_start (item->message, self->region_output_start);
-    gst_nsr_sender_post (self, item->message);
+    end_region (self, item);
   } else {
     end_stretch (self);
   }
@@ -580,6 +594,12 @@ gst_nsr_sender_take_refusal (GstNsrSender *self)
 
   self->refused = FALSE;
   return refused;
+}
+
+const GstNsrTotals *
+gst_nsr_sender_get_totals (const GstNsrSender *self)
+{
+  return &self->totals;
 }
 
 const GstAudioInfo *

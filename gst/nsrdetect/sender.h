@@ -5,6 +5,7 @@
 
 #include <gst/base/gstbasetransform.h>
 
+#include "messages.h"
 #include "retimer.h"
 
 typedef struct GstNsrSender GstNsrSender;
@@ -27,6 +28,10 @@ void gst_nsr_sender_post (GstNsrSender *self, GstMessage *message);
 
 /* Tells downstream of removed audio: at once on live input, otherwise when enough has gathered. */
 void gst_nsr_sender_mark_time (GstNsrSender *self);
+/* Whether the sink could preroll, but is left to wait for the first sound. */
+gboolean gst_nsr_sender_delays_preroll (const GstNsrSender *self);
+/* Lets the sink preroll if it has not, by an empty GAP event. */
+void gst_nsr_sender_preroll (GstNsrSender *self);
 /* The action has changed. */
 void gst_nsr_sender_change_action (GstNsrSender *self);
 /* If no buffer has gone out, sends the least that lets a muxer finish its file. */
@@ -38,6 +43,7 @@ GstFlowReturn gst_nsr_sender_get_flow (const GstNsrSender *self);
 /* Whether downstream refused the last event that was sent since the last call. */
 gboolean gst_nsr_sender_take_refusal (GstNsrSender *self);
 
+const GstNsrTotals *gst_nsr_sender_get_totals (const GstNsrSender *self);
 /* That of the last caps event that has gone out. */
 const GstAudioInfo *gst_nsr_sender_get_format (const GstNsrSender *self);
 /* For queries about the output's timeline. */

@@ -34,6 +34,7 @@ struct GstNsrStream {
   State state;          /* only a flush opens it again */
   gboolean has_format;  /* the snapshot's is the input's */
   gboolean has_had_eos; /* from upstream */
+  gboolean group_done;  /* upstream has said so within this stretch */
   gboolean reverse;     /* everything passes unanalysed */
   GstBuffer *untouched; /* submitted, and still to be passed */
 };
@@ -91,7 +92,7 @@ flush (GstNsrStream *self)
   discard_held (self);
   gst_nsr_sender_reset (self->sender);
   self->state = STATE_OPEN;
-  self->reverse = self->has_had_eos = FALSE;
+  self->reverse = self->has_had_eos = self->group_done = FALSE;
 }
 
 void
@@ -224,6 +225,7 @@ end_stretch (GstNsrStream *self, const gchar *reason)
 {
   GError *error = NULL;
 
+  self->group_done = FALSE;
   if (self->state != STATE_OPEN)
     return FALSE;
   return gst_nsr_intake_end_stretch (self->intake, reason, &error) ? obey_stop_after (self)
@@ -541,8 +543,11 @@ gst_nsr_stream_event (GstNsrStream *self, GstEvent *event)
     end_stretch (self, "a new stream begins");
     break;
   case GST_EVENT_STREAM_GROUP_DONE:
+    /* A resampler's last frames come after this, with the EOS. */
+    self->group_done = gst_nsr_intake_is_in_stretch (self->intake);
+    break;
   case GST_EVENT_SEGMENT_DONE:
-    end_stretch (self, "upstream is done with the segment or the stream");
+    end_stretch (self, "the segment is done");
     break;
   default:
     break;
@@ -595,8 +600,8 @@ add_silence (GstNsrStream *self, guint64 frames)
 {
   GError *error = NULL;
 
-  return gst_nsr_intake_put_hole (self->intake, frames, &error) ? release (self)
-                                                                : fail (self, error);
+  return gst_nsr_intake_presume_hole (self->intake, frames, &error) ? release (self)
+                                                                    : fail (self, error);
 }
 
 static gboolean
@@ -633,6 +638,21 @@ gst_nsr_stream_stall (GstNsrStream *self, GstClockTime waited)
   }
   if (open && has_undecided_audio (self))
     end_stretch (self, "the input has stalled");
+}
+
+gboolean
+gst_nsr_stream_may_block_others (const GstNsrStream *self)
+{
+  return self->group_done || gst_nsr_sender_delays_preroll (self->sender);
+}
+
+void
+gst_nsr_stream_unblock_others (GstNsrStream *self)
+{
+  if (self->group_done)
+    end_stretch (self, "nothing has followed stream-group-done");
+  if (self->state == STATE_OPEN && gst_nsr_sender_delays_preroll (self->sender))
+    gst_nsr_sender_preroll (self->sender);
 }
 
 gboolean

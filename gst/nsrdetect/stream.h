@@ -33,6 +33,11 @@ GstClockTime gst_nsr_stream_get_stall_time (const GstNsrStream *self);
 /* No input has come for the time `waited`. */
 void gst_nsr_stream_stall (GstNsrStream *self, GstClockTime waited);
 
+/* Whether it is waiting for input that a demuxer may not send until its other streams have moved
+ * on, while those wait for this one's output. If no input comes soon, it has to stop waiting. */
+gboolean gst_nsr_stream_may_block_others (const GstNsrStream *self);
+void gst_nsr_stream_unblock_others (GstNsrStream *self);
+
 /* Whether audio of an earlier format may still have to go out. */
 gboolean gst_nsr_stream_spans_stretches (const GstNsrStream *self);
 /* For their readings and queries. Any thread may call these. */

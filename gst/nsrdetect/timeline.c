@@ -9,6 +9,7 @@
 typedef struct {
   guint64 frame;
   GstClockTime pts;
+  guint64 surplus; /* before `frame` */
 } Anchor;
 
 struct GstNsrTimeline {
@@ -57,6 +58,7 @@ gst_nsr_timeline_begin (GstNsrTimeline *self, guint rate, GstClockTime pts)
 
   self->rate = rate;
   self->frame_time = (gdouble) GST_SECOND / rate;
+  self->last.surplus = 0;
   g_array_set_size (self->anchors, 0);
   gst_nsr_timeline_add_anchor (self, first, pts);
   return first;
@@ -91,49 +93,65 @@ forget_smallest_old_step (GstNsrTimeline *self)
 }
 
 void
-gst_nsr_timeline_add_anchor (GstNsrTimeline *self, guint64 frame, GstClockTime pts)
+gst_nsr_timeline_take_back (GstNsrTimeline *self, guint64 frame, GstClockTime pts, guint64 surplus)
 {
   if (self->anchors->len == MAX_ANCHORS)
     forget_smallest_old_step (self);
-  self->last = (Anchor){frame, pts};
+  self->last = (Anchor){frame, pts, self->last.surplus + surplus};
   g_array_append_val (self->anchors, self->last);
 }
 
-/* The time of `frame` by the anchor that holds for `governed`. */
-static GstClockTime
-extrapolate (const GstNsrTimeline *self, guint64 governed, guint64 frame)
+void
+gst_nsr_timeline_add_anchor (GstNsrTimeline *self, guint64 frame, GstClockTime pts)
+{
+  gst_nsr_timeline_take_back (self, frame, pts, 0);
+}
+
+guint64
+gst_nsr_timeline_get_surplus (const GstNsrTimeline *self)
+{
+  return self->last.surplus;
+}
+
+static const Anchor *
+find_anchor (const GstNsrTimeline *self, guint64 frame)
 {
   const Anchor *anchor = ANCHOR (self, self->anchors->len - 1);
 
-  while (anchor->frame > governed && anchor > ANCHOR (self, 0))
+  while (anchor->frame > frame && anchor > ANCHOR (self, 0))
     anchor--;
+  return anchor;
+}
+
+static GstClockTime
+extrapolate (const GstNsrTimeline *self, const Anchor *anchor, guint64 frame)
+{
   return gst_nsr_time_add (anchor->pts, gst_nsr_time_between (anchor->frame, frame, self->rate));
 }
 
 GstClockTime
 gst_nsr_timeline_get_pts (const GstNsrTimeline *self, guint64 frame)
 {
-  return extrapolate (self, frame, frame);
+  return extrapolate (self, find_anchor (self, frame), frame);
 }
 
 GstClockTime
 gst_nsr_timeline_get_end_pts (const GstNsrTimeline *self, guint64 end)
 {
-  return extrapolate (self, gst_nsr_subtract (end, 1), end);
+  return extrapolate (self, find_anchor (self, gst_nsr_subtract (end, 1)), end);
 }
 
 guint64
 gst_nsr_timeline_get_stream_frame (const GstNsrTimeline *self, guint64 frame)
 {
   const Anchor *first = ANCHOR (self, 0);
+  const guint64 counted =
+      first->frame + gst_nsr_subtract (frame - first->frame, find_anchor (self, frame)->surplus);
 
   if (self->segment.applied_rate == 1.0)
-    return frame;
-
-  const GstClockTime counted =
-      gst_nsr_time_add (first->pts, gst_nsr_time_between (first->frame, frame, self->rate));
-
-  return gst_nsr_time_to_frames (gst_nsr_to_stream_time (&self->segment, counted), self->rate);
+    return counted;
+  return gst_nsr_time_to_frames (
+      gst_nsr_to_stream_time (&self->segment, extrapolate (self, first, counted)), self->rate);
 }
 
 guint64

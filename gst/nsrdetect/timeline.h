@@ -23,10 +23,16 @@ guint64 gst_nsr_timeline_begin (GstNsrTimeline *self, guint rate, GstClockTime p
  * exact, and of the old ones, those that matter least are forgotten. */
 void gst_nsr_timeline_add_anchor (GstNsrTimeline *self, guint64 frame, GstClockTime pts);
 
+/* The same where `surplus` frames of a hole have turned out not to be missing from the input. */
+void gst_nsr_timeline_take_back (GstNsrTimeline *self, guint64 frame, GstClockTime pts,
+                                 guint64 surplus);
+/* All such frames in the stretch. */
+guint64 gst_nsr_timeline_get_surplus (const GstNsrTimeline *self);
+
 GstClockTime gst_nsr_timeline_get_pts (const GstNsrTimeline *self, guint64 frame);
 /* The time at which the frame before `end` ends. */
 GstClockTime gst_nsr_timeline_get_end_pts (const GstNsrTimeline *self, guint64 end);
-/* The number that messages give `frame`. It differs if upstream has applied a playback rate. */
+/* The number that messages give `frame`: less the surplus, and scaled by an applied rate. */
 guint64 gst_nsr_timeline_get_stream_frame (const GstNsrTimeline *self, guint64 frame);
 
 /* These go by the last anchor: the frame nearest to `pts`, and the nanoseconds by which `pts` is

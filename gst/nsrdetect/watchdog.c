@@ -38,7 +38,6 @@ void
 gst_nsr_watchdog_free (GstNsrWatchdog *self)
 {
   gst_nsr_watchdog_stop (self);
-  gst_clear_object (&self->clock);
   g_cond_clear (&self->changed);
   g_mutex_clear (&self->lock);
   g_free (self);
@@ -72,6 +71,15 @@ wait_for_deadline (GstNsrWatchdog *self)
   gst_clock_id_unref (wait);
 }
 
+static gboolean
+is_flushing (GstPad *pad)
+{
+  GST_OBJECT_LOCK (pad);
+  const gboolean flushing = GST_PAD_IS_FLUSHING (pad);
+  GST_OBJECT_UNLOCK (pad);
+  return flushing;
+}
+
 /* While the streaming thread is busy or is held up downstream, it has the stream lock, and it arms
  * the watchdog anew before it lets go. */
 static void
@@ -88,7 +96,8 @@ report_if_stalled (GstNsrWatchdog *self)
 
     self->timeout = 0;
     g_mutex_unlock (&self->lock);
-    self->on_stall (self->data, waited);
+    if (!is_flushing (self->pad))
+      self->on_stall (self->data, waited);
     g_mutex_lock (&self->lock);
   }
   GST_PAD_STREAM_UNLOCK (self->pad);
@@ -137,9 +146,10 @@ void
 gst_nsr_watchdog_set_clock (GstNsrWatchdog *self, GstClock *clock)
 {
   g_mutex_lock (&self->lock);
-  gst_object_replace ((GstObject **) &self->clock, (GstObject *) clock);
-  wake (self);
-  start_wait (self);
+  if (gst_object_replace ((GstObject **) &self->clock, (GstObject *) clock)) {
+    wake (self);
+    start_wait (self);
+  }
   g_mutex_unlock (&self->lock);
 }
 
@@ -170,5 +180,6 @@ gst_nsr_watchdog_stop (GstNsrWatchdog *self)
   self->thread = NULL;
   self->stopping = FALSE;
   self->timeout = 0;
+  gst_clear_object (&self->clock);
   g_mutex_unlock (&self->lock);
 }

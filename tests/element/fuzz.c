@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* libFuzzer's entry to the random streams; docs/element.md says how to run it. */
+/* libFuzzer's entry to the random streams; docs/contributing.md says how to run it. */
 #include <gst/gst.h>
 
 #include "scenario.h"

@@ -10,7 +10,9 @@ gst_test_env = environment(gst_test_variables)
 
 gst_check_dep = dependency('gstreamer-check-1.0', version: '>= 1.20')
 rig_deps = [gst_deps, gst_check_dep, test_support_dep]
-rig = static_library('rig', 'model.c', 'rig.c', 'scenario.c', dependencies: rig_deps)
+rig = static_library('rig',
+  'model.c', 'model-output.c', 'model-regions.c', 'rig.c', 'scenario.c', 'scenario-properties.c',
+  dependencies: rig_deps)
 rig_dep = declare_dependency(link_with: rig, dependencies: rig_deps)
 gst_sanitizers_dep = declare_dependency(sources: 'sanitizers.c',
   compile_args: [
@@ -37,13 +39,17 @@ if get_option('b_sanitize') != 'none'
 endif
 foreach name, suites : {
   'actions': [],
+  'changes': [],
   'events': [],
+  'fades': [],
   'limits': [],
   'long': ['long'],
   'memory': [],
   'messages': [],
   'queries': [],
   'random': [],
+  'skip': [],
+  'stalls': ['threads'],
   'threads': ['threads'],
   'time': [],
 }

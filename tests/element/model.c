@@ -1,163 +1,195 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "model.h"
+/* Records the stream, and checks each message as it comes. */
+#include "model-record.h"
 
-#define OPEN_END G_MAXUINT64
-/* Times are rounded to nanoseconds at several steps. */
-#define ROUNDING 3
-
-typedef struct {
-  guint64 index, start, end;
-  GstClockTime start_time, output_start;
-} Region;
-
-typedef struct {
-  RunStart start;
-  guint64 origin;
-  GByteArray *analysed; /* with zeros for holes and for buffers flagged GAP */
-  GByteArray *pushed;   /* with zeros for holes only */
-  GArray *regions;      /* of Region, as the messages have them */
-  GArray *alarms;       /* of their start frames */
-  guint64 frames, frames_collected;
-  gboolean adjusted, ended;
-} Run;
-
-/* A frame that was pushed in a buffer. */
-typedef struct {
-  const Run *run;
-  guint64 position;
-  guint markers_before;
-  gboolean flagged_gap;
-  const Region *region;
-} Frame;
-
-typedef struct {
-  GstMiniObject *object;
-  const Run *run;        /* at the time */
-  guint64 frames_before; /* of that run, before the push that brought the object out */
-} Sent;
-
-struct Model {
-  Rig *rig;
-  ModelOptions options;
-  gboolean mutes, removes, closes_up, splits, untouched;
-  guint64 next_index;
-  GPtrArray *runs;
-  Run *run;
-  GArray *frames, *sent;
-  guint markers, jumps_back;
-};
-
-/* How far the check of the output has come. */
-typedef struct {
-  guint frames, markers, steps_back;
-  GstAudioInfo info;
-  GstSegment segment;
-  GstClockTime pts, end;
-} Progress;
+#define LAST(array, type) (&g_array_index (array, type, (array)->len - 1))
 
 static void
-run_free (gpointer data)
+stretch_free (gpointer data)
 {
-  Run *run = data;
+  Stretch *stretch = data;
 
-  g_byte_array_unref (run->analysed);
-  g_byte_array_unref (run->pushed);
-  g_array_unref (run->regions);
-  g_array_unref (run->alarms);
-  g_free (run);
+  g_array_unref (stretch->updates);
+  g_array_unref (stretch->anchors);
+  g_byte_array_unref (stretch->analysed);
+  g_byte_array_unref (stretch->pushed);
+  g_array_unref (stretch->silences);
+  g_array_unref (stretch->regions);
+  g_array_unref (stretch->alarms);
+  g_free (stretch);
 }
 
-Model *
-model_new (Rig *rig, const ModelOptions *options, guint64 first_index)
+GstClockTime
+stretch_get_duration (const Stretch *stretch, guint64 frames)
 {
-  Model *model = g_new0 (Model, 1);
-  const gboolean passes = g_str_equal (options->action, "pass");
-
-  model->rig = rig;
-  model->options = *options;
-  model->mutes = g_str_equal (options->action, "mute");
-  model->removes = !passes && !model->mutes;
-  model->closes_up =
-      g_str_equal (options->action, "squash") || g_str_equal (options->action, "trim");
-  model->splits = g_str_equal (options->action, "split");
-  model->untouched = passes && !options->attach_meta;
-  model->next_index = first_index;
-  model->runs = g_ptr_array_new_with_free_func (run_free);
-  model->frames = g_array_new (FALSE, FALSE, sizeof (Frame));
-  model->sent = g_array_new (FALSE, FALSE, sizeof (Sent));
-  return model;
+  return gst_util_uint64_scale (frames, GST_SECOND, stretch->info.rate);
 }
 
-static GstClockTime
-time_of (const Run *run, guint64 frames)
+GstClockTime
+stretch_get_pts (const Stretch *stretch, guint64 frame)
 {
-  return gst_util_uint64_scale (frames, GST_SECOND, run->start.info.rate);
+  const Anchor *anchor = LAST (stretch->anchors, Anchor);
+
+  while (anchor->frame > frame)
+    anchor--;
+  return anchor->pts + stretch_get_duration (stretch, frame - anchor->frame);
 }
 
-static GstClockTime
-stream_time_of (const Run *run, guint64 frame)
+GstClockTime
+stretch_get_end_pts (const Stretch *stretch, guint64 end)
 {
-  return run->start.anchor - run->start.segment.start + run->start.segment.time +
-         time_of (run, frame);
+  return end > 0 ? stretch_get_pts (stretch, end - 1) + stretch_get_duration (stretch, 1)
+                 : g_array_index (stretch->anchors, Anchor, 0).pts;
 }
 
-static void
+GstClockTime
+stretch_to_stream_time (const Stretch *stretch, GstClockTime pts)
+{
+  return pts - stretch->segment.start + stretch->segment.time;
+}
+
+const NsrSettings *
+stretch_get_settings (const Stretch *stretch)
+{
+  return &g_array_index (stretch->updates, Update, 0).settings;
+}
+
+Signal
+stretch_view (const Stretch *stretch, guint8 *data, gsize frames)
+{
+  const NsrSettings *settings = stretch_get_settings (stretch);
+
+  return (Signal){settings->format, settings->channels, frames, stretch->info.bpf, data, NULL};
+}
+
+void
 assert_near (GstClockTime time, GstClockTime expected, GstClockTime tolerance)
 {
   g_assert_cmpuint (time, <=, expected + tolerance + ROUNDING);
   g_assert_cmpuint (expected, <=, time + tolerance + ROUNDING);
 }
 
-void
-model_begin_run (Model *model, const RunStart *start)
+Model *
+model_new (Rig *rig, guint64 first_index, guint stop_after)
 {
-  Run *run = g_new0 (Run, 1);
+  Model *model = g_new0 (Model, 1);
 
-  run->start = *start;
-  run->origin = gst_util_uint64_scale_round (stream_time_of (run, 0), start->info.rate, GST_SECOND);
-  run->analysed = g_byte_array_new ();
-  run->pushed = g_byte_array_new ();
-  run->regions = g_array_new (FALSE, FALSE, sizeof (Region));
-  run->alarms = g_array_new (FALSE, FALSE, sizeof (guint64));
-  run->adjusted = start->settings.auto_threshold;
-  model->jumps_back += start->jumps_back;
-  g_ptr_array_add (model->runs, run);
-  model->run = run;
+  model->rig = rig;
+  model->next_index = first_index;
+  model->stop_after = stop_after;
+  model->stretches = g_ptr_array_new_with_free_func (stretch_free);
+  model->treatments = g_ptr_array_new_with_free_func (g_free);
+  model->frames = g_array_new (FALSE, FALSE, sizeof (Frame));
+  model->sent = g_array_new (FALSE, FALSE, sizeof (Sent));
+  return model;
 }
 
 void
-model_end_run (Model *model)
+model_begin_stretch (Model *model, const GstSegment *segment, GstClockTime pts,
+                     const NsrSettings *settings)
 {
-  model->run->ended = TRUE;
+  Stretch *stretch = g_new0 (Stretch, 1);
+
+  stretch->info = model->rig->info;
+  stretch->segment = *segment;
+  stretch->origin = gst_util_uint64_scale_round (stretch_to_stream_time (stretch, pts),
+                                                 stretch->info.rate, GST_SECOND);
+  stretch->updates = g_array_new (FALSE, FALSE, sizeof (Update));
+  stretch->anchors = g_array_new (FALSE, FALSE, sizeof (Anchor));
+  stretch->analysed = g_byte_array_new ();
+  stretch->pushed = g_byte_array_new ();
+  stretch->silences = g_array_new (FALSE, FALSE, sizeof (Range));
+  stretch->regions = g_array_new (FALSE, FALSE, sizeof (Region));
+  stretch->alarms = g_array_new (FALSE, FALSE, sizeof (Alarm));
+  g_ptr_array_add (model->stretches, stretch);
+  model->stretch = stretch;
+  model_update_settings (model, settings);
+  model_add_anchor (model, pts);
 }
 
 void
-model_note_adjustment (Model *model)
+model_end_stretch (Model *model)
 {
-  model->run->adjusted = TRUE;
+  model->stretch->ended = TRUE;
+}
+
+void
+model_set_treatment (Model *model, const Treatment *treatment)
+{
+  Treatment *copy = g_memdup2 (treatment, sizeof *treatment);
+
+  g_ptr_array_add (model->treatments, copy);
+  model->treatment = copy;
+}
+
+void
+model_update_settings (Model *model, const NsrSettings *settings)
+{
+  const Update update = {model->stretch->frames, *settings};
+
+  g_array_append_val (model->stretch->updates, update);
+}
+
+void
+model_add_anchor (Model *model, GstClockTime pts)
+{
+  Stretch *stretch = model->stretch;
+  const Anchor anchor = {stretch->frames, pts};
+
+  model->steps_back += stretch->anchors->len > 0 && pts < stretch_get_pts (stretch, anchor.frame);
+  g_array_append_val (stretch->anchors, anchor);
+}
+
+void
+model_set_latency (Model *model, GstClockTime latency)
+{
+  model->latency = latency;
+  model->latency_from = model->stretch->frames;
+}
+
+void
+model_allow_jitter (Model *model, GstClockTime jitter)
+{
+  model->jitter = MAX (model->jitter, jitter);
+}
+
+void
+model_allow_catching_up (Model *model)
+{
+  model->catches_up = TRUE;
 }
 
 static void
-append_zeros (GByteArray *bytes, const Run *run, gsize frames)
+append_zeros (GByteArray *bytes, const Stretch *stretch, gsize frames)
 {
-  const gsize size = frames * run->start.info.bpf;
+  const gsize size = frames * stretch->info.bpf;
 
   g_byte_array_set_size (bytes, bytes->len + size);
-  gst_audio_format_info_fill_silence (run->start.info.finfo, bytes->data + bytes->len - size, size);
+  gst_audio_format_info_fill_silence (stretch->info.finfo, bytes->data + bytes->len - size, size);
+}
+
+static void
+add_silence (Stretch *stretch, guint64 frames)
+{
+  const Range silence = {stretch->frames, stretch->frames + frames};
+
+  append_zeros (stretch->analysed, stretch, frames);
+  g_array_append_val (stretch->silences, silence);
 }
 
 void
 model_add_buffer (Model *model, const Signal *audio, gboolean flagged_gap)
 {
-  Run *run = model->run;
+  Stretch *stretch = model->stretch;
 
-  g_byte_array_append (run->pushed, audio->data, audio->frames * audio->frame_size);
+  g_byte_array_append (stretch->pushed, audio->data, audio->frames * audio->frame_size);
   if (flagged_gap)
-    append_zeros (run->analysed, run, audio->frames);
+    add_silence (stretch, audio->frames);
   else
-    g_byte_array_append (run->analysed, audio->data, audio->frames * audio->frame_size);
+    g_byte_array_append (stretch->analysed, audio->data, audio->frames * audio->frame_size);
   for (gsize i = 0; i < audio->frames; i++) {
-    const Frame frame = {run, run->frames++, model->markers, flagged_gap, NULL};
+    const Frame frame = {stretch, model->treatment, stretch->frames++, model->markers,
+                         .flagged_gap = flagged_gap};
 
     g_array_append_val (model->frames, frame);
   }
@@ -166,9 +198,9 @@ model_add_buffer (Model *model, const Signal *audio, gboolean flagged_gap)
 void
 model_add_hole (Model *model, guint64 frames)
 {
-  append_zeros (model->run->pushed, model->run, frames);
-  append_zeros (model->run->analysed, model->run, frames);
-  model->run->frames += frames;
+  append_zeros (model->stretch->pushed, model->stretch, frames);
+  add_silence (model->stretch, frames);
+  model->stretch->frames += frames;
 }
 
 GstEvent *
@@ -179,49 +211,104 @@ model_add_marker (Model *model)
       gst_structure_new ("marker", "id", G_TYPE_UINT64, (guint64) model->markers++, NULL));
 }
 
-static Region *
-last_region (const Run *run)
+static GstClockTime
+to_pts (const Stretch *stretch, GstClockTime stream_time)
 {
-  return run->regions->len > 0 ? &g_array_index (run->regions, Region, run->regions->len - 1)
-                               : NULL;
+  return stream_time - stretch->segment.time + stretch->segment.start;
+}
+
+static void
+check_running_time (const Stretch *stretch, const GstStructure *fields)
+{
+  g_assert_cmpuint (get_count (fields, "running-time"), ==,
+                    get_count (fields, "start") - stretch->segment.time + stretch->segment.base);
+}
+
+/* Regions follow the stream's clock, but within a segment they never go back. */
+static GstClockTime
+get_earliest_start (const Model *model)
+{
+  const Stretch *previous = model->region_stretch;
+
+  if (!previous || !gst_segment_is_equal (&previous->segment, &model->stretch->segment))
+    return 0;
+  return to_pts (previous, LAST (previous->regions, Region)->end_time);
+}
+
+static void
+collect_start (Model *model, const GstStructure *fields)
+{
+  Stretch *stretch = model->stretch;
+  const GstClockTime earliest = get_earliest_start (model);
+  const Region region = {model->next_index++, get_count (fields, "start-frame") - stretch->origin,
+                         OPEN_END, get_count (fields, "start"),
+                         .level_db = get_double (fields, "level-db")};
+
+  g_assert_true (stretch->regions->len == 0 ||
+                 LAST (stretch->regions, Region)->end <= region.start);
+  g_assert_cmpuint (get_count (fields, "index"), ==, region.index);
+  check_running_time (stretch, fields);
+  g_assert_cmpuint (to_pts (stretch, region.start_time), >=, earliest);
+  assert_near (to_pts (stretch, region.start_time),
+               MAX (stretch_get_pts (stretch, region.start), earliest), 0);
+  g_array_append_val (stretch->regions, region);
+  model->region_stretch = stretch;
+}
+
+static void
+collect_region (Model *model, const GstStructure *fields)
+{
+  const Stretch *stretch = model->region_stretch;
+
+  g_assert (stretch);
+
+  Region *region = LAST (stretch->regions, Region);
+
+  g_assert_cmpuint (region->end, ==, OPEN_END);
+  g_assert_cmpuint (get_count (fields, "index"), ==, region->index);
+  g_assert_cmpuint (get_count (fields, "start"), ==, region->start_time);
+  g_assert_cmpuint (get_count (fields, "start-frame"), ==, stretch->origin + region->start);
+  region->end = get_count (fields, "end-frame") - stretch->origin;
+  region->end_time = get_count (fields, "end");
+  region->output_start = get_count (fields, "output-start");
+  region->peak_db = get_double (fields, "peak-db");
+  g_assert_true (region->start < region->end && region->end <= stretch->frames);
+
+  const GstClockTime start = to_pts (stretch, region->start_time),
+                     end = to_pts (stretch, region->end_time);
+  const GstClockTime by_clock = stretch_get_end_pts (stretch, region->end);
+  const GstClockTime by_length =
+      start + stretch_get_duration (stretch, region->end - region->start);
+  /* Where the clock is within rounding of the start, either is right. */
+  const gboolean goes_by_clock =
+      by_clock > start + ROUNDING || (by_clock + ROUNDING > start && end <= start + 2 * ROUNDING);
+
+  g_assert_cmpuint (end, >, start);
+  assert_near (end, goes_by_clock ? by_clock : by_length, 0);
+  check_running_time (stretch, fields);
+  model->regions++;
 }
 
 static void
 collect_message (Model *model, const GstStructure *fields)
 {
-  Run *run = model->run;
-
-  g_assert (run);
-
-  const Region *previous = last_region (run);
-  const GstClockTime start_time = get_count (fields, "start");
-  const guint64 start = gst_util_uint64_scale_round (
-      start_time + ROUNDING - stream_time_of (run, 0), run->start.info.rate, GST_SECOND);
-
-  assert_near (start_time, stream_time_of (run, start), 0);
-  g_assert_cmpuint (get_count (fields, "running-time"), ==,
-                    start_time - run->start.segment.time + run->start.segment.base);
-  if (gst_structure_has_name (fields, "nsr-alarm")) {
-    g_array_append_val (run->alarms, start);
+  g_assert_null (model->summary);
+  if (gst_structure_has_name (fields, "nsr-summary")) {
+    model->summary = gst_structure_copy (fields);
     return;
   }
+  g_assert (model->stretch);
+  if (gst_structure_has_name (fields, "nsr-alarm")) {
+    const Alarm alarm = {get_count (fields, "start"), get_double (fields, "level-db")};
 
-  g_assert_cmpuint (get_count (fields, "start-frame"), ==, run->origin + start);
-  if (gst_structure_has_name (fields, "nsr-start")) {
-    const Region region = {model->next_index++, start, OPEN_END, start_time, 0};
-
-    g_assert_true (!previous || previous->end <= start);
-    g_array_append_val (run->regions, region);
+    check_running_time (model->stretch, fields);
+    g_array_append_val (model->stretch->alarms, alarm);
+  } else if (gst_structure_has_name (fields, "nsr-start")) {
+    g_assert_false (model_has_stopped (model));
+    collect_start (model, fields);
   } else {
-    Region *region = last_region (run);
-
-    g_assert_true (region && region->start == start && region->end == OPEN_END);
-    region->end = get_count (fields, "end-frame") - run->origin;
-    region->output_start = get_count (fields, "output-start");
-    g_assert_true (start < region->end && region->end <= run->frames);
-    assert_near (get_count (fields, "end"), stream_time_of (run, region->end), 0);
+    collect_region (model, fields);
   }
-  g_assert_cmpuint (get_count (fields, "index"), ==, last_region (run)->index);
 }
 
 void
@@ -233,312 +320,83 @@ model_collect (Model *model)
     gpointer entry = log->pdata[i];
 
     if (!GST_IS_MESSAGE (entry)) {
-      const Sent sent = {gst_mini_object_ref (entry), model->run,
-                         model->run ? model->run->frames_collected : 0};
+      const Sent sent = {gst_mini_object_ref (entry),
+                         model->stretch,
+                         model->treatment,
+                         model->stretch ? model->stretch->frames_collected : 0,
+                         model->latency_from,
+                         model->latency};
 
       g_array_append_val (model->sent, sent);
     } else if (GST_MESSAGE_TYPE (entry) != GST_MESSAGE_LATENCY) {
       g_assert_cmpstr (GST_MESSAGE_TYPE_NAME (entry), ==, "element");
-      if (!gst_message_has_name (entry, "nsr-summary"))
-        collect_message (model, gst_message_get_structure (entry));
+      collect_message (model, gst_message_get_structure (entry));
     }
   }
   g_ptr_array_set_size (log, 0);
-  if (model->run)
-    model->run->frames_collected = model->run->frames;
+  if (model->stretch)
+    model->stretch->frames_collected = model->stretch->frames;
 }
 
-/* Pieces that max-region cut touch one another, and other regions never do. */
-static void
-check_regions (const Run *run, const GArray *expected)
+gboolean
+model_has_stopped (const Model *model)
 {
-  const guint64 longest = run->start.settings.max_region;
-  guint next = 0;
-  guint64 start = expected->len > 0 ? RANGE (expected, 0).start : 0;
+  return model->stop_after > 0 && model->regions >= model->stop_after;
+}
 
-  for (guint i = 0; i < run->regions->len; i++) {
-    const Region *region = &g_array_index (run->regions, Region, i);
-
-    g_assert_cmpuint (next, <, expected->len);
-    g_assert_cmpuint (region->start, ==, start);
-    if (region->end == OPEN_END)
-      break;
-    g_assert_true (longest == 0 || region->end - region->start <= longest);
-    start = region->end;
-    if (region->end != RANGE (expected, next).end)
-      g_assert_true (longest > 0 && RANGE (expected, next).end - region->start > longest);
-    else if (++next < expected->len)
-      start = RANGE (expected, next).start;
-  }
-  g_assert_true (!run->ended || next == expected->len);
+gboolean
+model_is_over (const Model *model)
+{
+  return model->summary != NULL;
 }
 
 static void
-check_messages (const Run *run)
+check_summary (const Model *model, ModelTotals *totals)
 {
-  const NsrSettings *settings = &run->start.settings;
-  const Signal signal = {settings->format,    settings->channels,  run->frames,
-                         run->start.info.bpf, run->analysed->data, NULL};
-  g_autoptr (GArray) regions = reference_regions (&signal, settings);
+  const guint64 frames = get_count (model->summary, "frames");
 
-  check_regions (run, regions);
-  if (settings->alarm == 0) {
-    g_assert_cmpuint (run->alarms->len, ==, 0);
-  } else if (run->ended) {
-    g_autoptr (GArray) alarms = reference_alarms (&signal, settings);
-
-    g_assert_cmpuint (run->alarms->len, ==, alarms->len);
-    for (guint i = 0; i < alarms->len; i++)
-      g_assert_cmpuint (g_array_index (run->alarms, guint64, i), ==, RANGE (alarms, i).start);
-  }
-}
-
-/* Leaves in `frames` those that must come out, each with its region. */
-static void
-apply_action (Model *model)
-{
-  const Run *run = NULL;
-  guint kept = 0, next = 0;
-
-  for (guint i = 0; i < model->frames->len; i++) {
-    Frame frame = g_array_index (model->frames, Frame, i);
-    const Region *regions = (const Region *) (gconstpointer) frame.run->regions->data;
-
-    if (frame.run != run)
-      next = 0;
-    run = frame.run;
-    while (next < run->regions->len && regions[next].end <= frame.position)
-      next++;
-    if (next < run->regions->len && regions[next].start <= frame.position)
-      frame.region = &regions[next];
-    if (frame.region || !model->removes)
-      g_array_index (model->frames, Frame, kept++) = frame;
-  }
-  g_array_set_size (model->frames, kept);
-}
-
-static const Frame *
-frame_at (const Model *model, guint index)
-{
-  return index < model->frames->len ? &g_array_index (model->frames, Frame, index) : NULL;
-}
-
-static gboolean
-continues (const Frame *before, const Frame *after)
-{
-  return before && after && before->run == after->run && before->position + 1 == after->position;
-}
-
-static void
-check_contents (const Model *model, GstBuffer *buffer, const Frame *first, gsize frames)
-{
-  const Run *run = first->run;
-  const gboolean muted = model->mutes && !first->region;
-  g_autoptr (GByteArray) zeros = g_byte_array_new ();
-
-  append_zeros (zeros, run, frames);
-  g_assert_cmpint (
-      gst_buffer_memcmp (buffer, 0,
-                         muted ? zeros->data
-                               : run->pushed->data + first->position * run->start.info.bpf,
-                         zeros->len),
-      ==, 0);
-  g_assert_cmpint (GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP), ==,
-                   muted || first->flagged_gap);
-}
-
-static void
-check_marks (const Model *model, GstBuffer *buffer, guint from, guint to)
-{
-  const Frame *before = frame_at (model, from - 1), *first = frame_at (model, from);
-  const Frame *after = frame_at (model, to);
-  const Region *region = first->region;
-  const GstStructure *meta = get_region_meta (buffer);
-  const gboolean opens = !before || before->region != region;
-
-  if (model->splits)
-    g_assert_cmpint (GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_DELTA_UNIT), ==, !opens);
-  if (model->closes_up)
-    g_assert_cmpint (GST_BUFFER_IS_DISCONT (buffer), ==, !before);
-  else if (model->removes && !continues (before, first))
-    g_assert_true (GST_BUFFER_IS_DISCONT (buffer));
-
-  g_assert_cmpint (meta != NULL, ==, region && model->options.attach_meta);
-  if (!meta)
-    return;
-  g_assert_cmpuint (get_count (meta, "index"), ==, region->index);
-  g_assert_cmpuint (get_count (meta, "start"), ==, region->start_time);
-  g_assert_cmpint (get_flag (meta, "first"), ==, opens);
-  g_assert_cmpint (get_flag (meta, "last"), ==, !after || after->region != region);
-}
-
-static void
-check_times (const Model *model, GstBuffer *buffer, guint from, guint to, Progress *progress)
-{
-  const Frame *before = frame_at (model, from - 1), *first = frame_at (model, from);
-  const Run *run = first->run;
-  const Region *region = first->region;
-  const GstClockTime pts = GST_BUFFER_PTS (buffer);
-
-  assert_near (GST_BUFFER_DURATION (buffer), time_of (run, to - from), 0);
-  g_assert_cmpuint (progress->segment.start, ==, run->start.segment.start);
-  g_assert_cmpuint (progress->segment.time, ==, run->start.segment.time);
-  if (model->closes_up)
-    g_assert_cmpuint (pts, ==, progress->end);
-  else
-    assert_near (pts, run->start.anchor + time_of (run, first->position), model->options.jitter);
-
-  if (region && region->end != OPEN_END && (!before || before->region != region))
-    g_assert_cmpuint (region->output_start, ==,
-                      model->closes_up
-                          ? gst_segment_to_stream_time (&progress->segment, GST_FORMAT_TIME, pts)
-                          : region->start_time);
-}
-
-static void
-check_wait (const Model *model, const Sent *sent, guint from, guint to)
-{
-  const Frame *first = frame_at (model, from);
-  const Run *run = first->run;
-  /* Unless the input is live, a buffer is not cut just to send part of it sooner. */
-  const guint64 slack = model->options.live ? 0 : MODEL_MAX_BUFFER;
-  const gboolean waits_to_carry_last =
-      first->region && model->options.attach_meta &&
-      !continues (frame_at (model, to - 1), frame_at (model, to)) &&
-      (!model->options.live || to == from + 1);
-
-  if (sent->run == run && !run->adjusted && sent->frames_before > first->position + slack &&
-      !waits_to_carry_last)
-    g_assert_cmpuint (time_of (run, sent->frames_before - first->position - slack), <=,
-                      run->start.latency);
-}
-
-static void
-check_buffer (const Model *model, const Sent *sent, Progress *progress)
-{
-  g_assert (progress->info.bpf > 0);
-
-  GstBuffer *buffer = GST_BUFFER (sent->object);
-  const gsize size = gst_buffer_get_size (buffer);
-  const guint from = progress->frames, to = from + size / progress->info.bpf;
-  const Frame *first = frame_at (model, from);
-
-  if (!first) {
-    /* This is only there to let a muxer finish. */
-    g_assert_cmpuint (from, ==, 0);
-    g_assert_cmpuint (size, ==, model->splits ? progress->info.bpf : 0);
-    g_assert_null (get_region_meta (buffer));
-    return;
-  }
-  g_assert_true (size > 0 && size % progress->info.bpf == 0 && to <= model->frames->len);
-  g_assert_true (gst_audio_info_is_equal (&progress->info, &first->run->start.info));
-  for (guint i = from; i < to; i++) {
-    g_assert_true (i == from || continues (frame_at (model, i - 1), frame_at (model, i)));
-    g_assert_true (frame_at (model, i)->region == first->region);
-    g_assert_cmpuint (frame_at (model, i)->markers_before, ==, progress->markers);
-  }
-  check_contents (model, buffer, first, to - from);
-  check_marks (model, buffer, from, to);
-  check_times (model, buffer, from, to, progress);
-  check_wait (model, sent, from, to);
-  progress->frames = to;
-}
-
-static void
-check_order (const Model *model, GstClockTime pts, GstClockTime duration, Progress *progress)
-{
-  const gboolean goes_back =
-      pts < progress->pts || (model->options.jitter == 0 && pts + ROUNDING < progress->end);
-
-  /* Each jump backward in the input explains one in the output. */
-  g_assert_true (!goes_back || (!model->closes_up && progress->steps_back++ < model->jumps_back));
-  progress->pts = pts;
-  progress->end = pts + duration;
-}
-
-static void
-check_event (const Model *model, GstEvent *event, Progress *progress)
-{
-  GstClockTime pts, duration;
-  GstSegment segment;
-  GstCaps *caps;
-
-  switch (GST_EVENT_TYPE (event)) {
-  case GST_EVENT_CAPS:
-    gst_event_parse_caps (event, &caps);
-    g_assert_true (gst_audio_info_from_caps (&progress->info, caps));
-    break;
-  case GST_EVENT_SEGMENT:
-    gst_event_copy_segment (event, &segment);
-    if (model->closes_up && progress->segment.format == GST_FORMAT_TIME)
-      g_assert_cmpuint (segment.base, ==,
-                        progress->segment.base + progress->end - progress->segment.start);
-    progress->segment = segment;
-    progress->pts = progress->end = segment.start;
-    break;
-  case GST_EVENT_GAP:
-    gst_event_parse_gap (event, &pts, &duration);
-    g_assert_true (!model->splits || progress->frames > 0);
-    g_assert_true (!model->closes_up || (duration == 0 && progress->frames == 0));
-    check_order (model, pts, duration, progress);
-    break;
-  case GST_EVENT_CUSTOM_DOWNSTREAM:
-    g_assert_cmpuint (get_count (gst_event_get_structure (event), "id"), ==, progress->markers++);
-    break;
-  default:
-    break;
-  }
-}
-
-static void
-check_output (Model *model)
-{
-  Progress progress = {0};
-
-  apply_action (model);
-  for (guint i = 0; i < model->sent->len; i++) {
-    const Sent *sent = &g_array_index (model->sent, Sent, i);
-
-    if (GST_IS_BUFFER (sent->object)) {
-      check_buffer (model, sent, &progress);
-      check_order (model, GST_BUFFER_PTS (sent->object), GST_BUFFER_DURATION (sent->object),
-                   &progress);
-    } else {
-      check_event (model, GST_EVENT (sent->object), &progress);
-    }
-  }
-
-  const Frame *unsent = frame_at (model, progress.frames);
-
-  g_assert_true (!unsent || !unsent->run->ended);
-  g_assert_true (progress.markers == model->markers || (model->run && !model->run->ended));
+  /* Buffers in doubt have not been counted when the element stops by itself. */
+  if (model_has_stopped (model) && frames < totals->frames)
+    totals->frames = frames;
+  g_assert_cmpuint (frames, ==, totals->frames);
+  g_assert_cmpuint (get_count (model->summary, "regions"), ==, totals->regions);
+  g_assert_cmpuint (get_count (model->summary, "sound-frames"), ==, totals->sound_frames);
 }
 
 void
 model_finish (Model *model, ModelTotals *totals)
 {
-  for (guint i = 0; i < model->runs->len; i++) {
-    const Run *run = model->runs->pdata[i];
+  for (guint i = 0; i < model->stretches->len; i++) {
+    const Stretch *stretch = model->stretches->pdata[i];
+    const gboolean complete =
+        stretch->ended && !(stretch == model->stretch && model_has_stopped (model));
 
-    if (!run->adjusted)
-      check_messages (run);
-    totals->frames += run->frames;
-    for (guint k = 0; k < run->regions->len; k++) {
-      const Region *region = &g_array_index (run->regions, Region, k);
+    model_check_regions (stretch, complete);
+    totals->frames += stretch->frames;
+    for (guint k = 0; k < stretch->regions->len; k++) {
+      const Region *region = &g_array_index (stretch->regions, Region, k);
 
-      g_assert_true (region->end != OPEN_END || !run->ended);
-      totals->regions += region->end != OPEN_END;
-      totals->sound_frames += region->end != OPEN_END ? region->end - region->start : 0;
+      /* Its end may have been waiting to be reported when a flush came. */
+      if (region->end == OPEN_END) {
+        g_assert_true (stretch == model->region_stretch && !model_is_over (model));
+        g_assert_true (!stretch->ended || g_str_equal (model->treatment->action, "trim"));
+        continue;
+      }
+      totals->regions++;
+      totals->sound_frames += region->end - region->start;
     }
   }
   totals->next_index = model->next_index;
-  if (!model->untouched)
-    check_output (model);
+  model_check_output (model);
+  if (model->summary)
+    check_summary (model, totals);
 
   for (guint i = 0; i < model->sent->len; i++)
     gst_mini_object_unref (g_array_index (model->sent, Sent, i).object);
+  gst_clear_structure (&model->summary);
   g_array_unref (model->sent);
   g_array_unref (model->frames);
-  g_ptr_array_unref (model->runs);
+  g_ptr_array_unref (model->treatments);
+  g_ptr_array_unref (model->stretches);
   g_free (model);
 }

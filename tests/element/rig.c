@@ -179,6 +179,54 @@ rig_gap (Rig *rig, guint64 frames)
 }
 
 void
+rig_wait (Rig *rig, GstClockTime time)
+{
+  g_autoptr (GstTestClock) clock = gst_harness_get_testclock (rig->harness);
+
+  gst_test_clock_advance_time (clock, (GstClockTimeDiff) time);
+  for (GstClockID due; (due = gst_test_clock_process_next_clock_id (clock));)
+    gst_clock_id_unref (due);
+}
+
+static GstPadProbeReturn
+note_seeking_query (GstPad *pad, GstPadProbeInfo *probe, gpointer asked)
+{
+  if (GST_QUERY_TYPE (GST_PAD_PROBE_INFO_QUERY (probe)) == GST_QUERY_SEEKING)
+    g_atomic_int_set ((gint *) asked, TRUE);
+  return GST_PAD_PROBE_OK;
+}
+
+void
+rig_stall (Rig *rig, GstClockTime time)
+{
+  g_autoptr (GstPad) sinkpad = gst_element_get_static_pad (rig->element, "sink");
+  gint asked = FALSE;
+  const gulong probe = gst_pad_add_probe (
+      rig->harness->srcpad, GST_PAD_PROBE_TYPE_QUERY_UPSTREAM | GST_PAD_PROBE_TYPE_PUSH,
+      note_seeking_query, &asked, NULL);
+
+  /* The element's own thread takes the stream lock, and first asks whether its input is a file. */
+  for (rig_wait (rig, time); !g_atomic_int_get (&asked); rig_wait (rig, 0))
+    g_usleep (100);
+  GST_PAD_STREAM_LOCK (sinkpad);
+  GST_PAD_STREAM_UNLOCK (sinkpad);
+  gst_pad_remove_probe (rig->harness->srcpad, probe);
+}
+
+void
+rig_await_event (Rig *rig, GstEventType type)
+{
+  g_autoptr (GstPad) sinkpad = gst_element_get_static_pad (rig->element, "sink");
+
+  for (gboolean found = FALSE; !found; g_usleep (1000)) {
+    GST_PAD_STREAM_LOCK (sinkpad);
+    for (guint i = 0; i < rig->log->len; i++)
+      found |= GST_IS_EVENT (rig->log->pdata[i]) && GST_EVENT_TYPE (rig->log->pdata[i]) == type;
+    GST_PAD_STREAM_UNLOCK (sinkpad);
+  }
+}
+
+void
 rig_tag (Rig *rig)
 {
   rig_event (rig, gst_event_new_tag (gst_tag_list_new (GST_TAG_TITLE, "A title", NULL)));
@@ -361,17 +409,36 @@ rig_count_messages (Rig *rig, GstMessageType type)
   return count;
 }
 
-void
-rig_assert_error (Rig *rig, const gchar *cause)
+static void
+assert_complaint (Rig *rig, GstMessageType type, const gchar *cause)
 {
   g_autoptr (GError) error = NULL;
 
-  g_assert_cmpuint (rig_count_messages (rig, GST_MESSAGE_ERROR), ==, 1);
+  g_assert_cmpuint (rig_count_messages (rig, type), ==, 1);
   for (guint i = 0; !error; i++)
-    if (is_message (rig->log->pdata[i], GST_MESSAGE_ERROR))
-      gst_message_parse_error (rig->log->pdata[i], &error, NULL);
+    if (is_message (rig->log->pdata[i], type))
+      (type == GST_MESSAGE_ERROR ? gst_message_parse_error
+                                 : gst_message_parse_warning) (rig->log->pdata[i], &error, NULL);
   if (!strstr (error->message, cause))
     g_error ("\"%s\" does not name %s", error->message, cause);
+}
+
+void
+rig_assert_error (Rig *rig, const gchar *cause)
+{
+  assert_complaint (rig, GST_MESSAGE_ERROR, cause);
+}
+
+void
+rig_assert_warning (Rig *rig, const gchar *cause)
+{
+  assert_complaint (rig, GST_MESSAGE_WARNING, cause);
+}
+
+void
+rig_set (Rig *rig, const gchar *name, const gchar *value)
+{
+  gst_util_set_object_arg (G_OBJECT (rig->element), name, value);
 }
 
 GstClockTime

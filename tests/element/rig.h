@@ -39,6 +39,12 @@ void rig_flush (Rig *rig);
 void rig_eos (Rig *rig);
 /* A GAP event over the next `frames` frames. */
 void rig_gap (Rig *rig, guint64 frames);
+/* Moves the pipeline's clock on. */
+void rig_wait (Rig *rig, GstClockTime time);
+/* The same for a time that makes a stall, and returns when the element has dealt with that. */
+void rig_stall (Rig *rig, GstClockTime time);
+/* Waits until the element's own thread has sent an event of this type. */
+void rig_await_event (Rig *rig, GstEventType type);
 /* A tag, to see where an event comes out. */
 void rig_tag (Rig *rig);
 
@@ -69,6 +75,10 @@ const GstStructure *rig_get_message (Rig *rig, const gchar *name);
 guint rig_count_messages (Rig *rig, GstMessageType type);
 /* Checks that there has been exactly one error, and that its text contains `cause`. */
 void rig_assert_error (Rig *rig, const gchar *cause);
+/* The same for a warning. */
+void rig_assert_warning (Rig *rig, const gchar *cause);
+/* Sets a property as on a gst-launch line. */
+void rig_set (Rig *rig, const gchar *name, const gchar *value);
 /* The minimum latency that the element reports. */
 GstClockTime rig_get_latency (Rig *rig);
 

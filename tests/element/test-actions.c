@@ -16,6 +16,8 @@ static const struct {
     {"action=trim", "gap:0-0 !audio:0-2550 eos", "gap:0-0 audio:0-0 eos"},
     {"action=split", "!audio:805-1355 gap:1355-2805 !audio:2805-3355 gap:3355-4000 eos",
      "zeros:1000-1001 eos"},
+    {"action=skip", "segment !audio:805-1355 segment audio:2805-3355 segment eos",
+     "segment audio:1000-1000 eos"},
 };
 
 GST_START_TEST (test_action_on_two_sounds)
@@ -58,6 +60,57 @@ GST_START_TEST (test_eos_sends_the_undecided_tail)
   rig_play (rig, 0, 100, 300);
   rig_eos (rig);
   assert_output (rig, "!audio:0-400 eos");
+}
+GST_END_TEST
+
+GST_START_TEST (test_trim_discards_clicks_at_the_ends_only)
+{
+  g_autoptr (Rig) rig = rig_new ("action=trim min-sound=50000000");
+
+  rig_play (rig, 100, 2, 898, 100, 900, 2, 998, 100, 900, 2, 98);
+  rig_eos (rig);
+  assert_messages (rig, "start:800 region:800-3350 summary");
+  assert_output (rig, "gap:0-0 !audio:0-2550 eos");
+}
+GST_END_TEST
+
+static void
+begin_chained_stream (Rig *rig, guint rate)
+{
+  rig_event (rig, gst_event_new_stream_start ("next"));
+  rig_caps (rig, GST_AUDIO_FORMAT_S16, rate, 1);
+  rig_segment (rig, 0, GST_CLOCK_TIME_NONE, 0);
+}
+
+GST_START_TEST (test_trim_keeps_pauses_between_streams)
+{
+  g_autoptr (Rig) rig = rig_new ("action=trim");
+
+  rig_play (rig, 1000, 100, 900);
+  begin_chained_stream (rig, 2000);
+  gst_harness_push_upstream_event (rig->harness, gst_event_new_reconfigure ());
+  rig_play (rig, 2000);
+  begin_chained_stream (rig, 4000);
+  rig_play (rig, 4000, 400, 3600);
+  begin_chained_stream (rig, 1000);
+  rig_play (rig, 1000);
+  rig_eos (rig);
+  assert_output (rig, "gap:0-0 !audio:0-1200 stream-start caps segment audio:0-1000 "
+                      "stream-start caps segment audio:0-1350 stream-start caps segment eos");
+}
+GST_END_TEST
+
+GST_START_TEST (test_caps_that_trim_holds_outlive_a_flush)
+{
+  g_autoptr (Rig) rig = rig_new ("action=trim");
+
+  rig_play (rig, 0, 100, 900);
+  rig_caps (rig, GST_AUDIO_FORMAT_S16, 2000, 1);
+  rig_flush (rig);
+  rig_segment (rig, 0, GST_CLOCK_TIME_NONE, 0);
+  rig_play (rig, 0, 200);
+  rig_eos (rig);
+  assert_output (rig, "!audio:0-350 caps segment !audio:0-100 eos");
 }
 GST_END_TEST
 
@@ -226,6 +279,9 @@ actions_suite (void)
   tcase_add_loop_test (tests, test_action_on_empty_input_gives_a_segment_and_one_buffer, 0,
                        G_N_ELEMENTS (actions));
   tcase_add_test (tests, test_eos_sends_the_undecided_tail);
+  tcase_add_test (tests, test_trim_discards_clicks_at_the_ends_only);
+  tcase_add_test (tests, test_trim_keeps_pauses_between_streams);
+  tcase_add_test (tests, test_caps_that_trim_holds_outlive_a_flush);
   tcase_add_test (tests, test_peak_reference_decides_at_the_end);
   tcase_add_loop_test (tests, test_mute_writes_silence_without_touching_the_input, 0,
                        G_N_ELEMENTS (formats));

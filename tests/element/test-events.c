@@ -30,7 +30,7 @@ GST_START_TEST (test_unserialized_events_overtake)
 }
 GST_END_TEST
 
-GST_START_TEST (test_events_that_end_a_run_come_after_its_audio)
+GST_START_TEST (test_events_that_end_a_stretch_come_after_its_audio)
 {
   g_autoptr (Rig) rig = rig_new ("");
 
@@ -50,6 +50,29 @@ GST_START_TEST (test_events_that_end_a_run_come_after_its_audio)
                       "segment");
   assert_messages (rig, "start:0 region:0-100 start:100 region:100-200 start:200 region:200-300 "
                         "start:300 region:300-400 start:400 region:400-500");
+}
+GST_END_TEST
+
+GST_START_TEST (test_tail_after_stream_group_done_belongs_to_its_region)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+
+  rig_play (rig, 0, 100);
+  rig_event (rig, gst_event_new_stream_group_done (1));
+  rig_play (rig, 0, 2);
+  rig_eos (rig);
+  assert_messages (rig, "start:0 region:0-102 summary");
+}
+GST_END_TEST
+
+GST_START_TEST (test_stream_group_done_drains_if_nothing_follows)
+{
+  g_autoptr (Rig) rig = rig_new ("reference=peak");
+
+  rig_play (rig, 0, 100);
+  rig_event (rig, gst_event_new_stream_group_done (1));
+  rig_await_event (rig, GST_EVENT_STREAM_GROUP_DONE);
+  assert_output (rig, "audio:0-100 stream-group-done");
 }
 GST_END_TEST
 
@@ -160,13 +183,13 @@ GST_START_TEST (test_downstream_flow_comes_back)
 
   rig_play (rig, 1000);
   rig->flow = failures[__i__];
-  assert_equals_int (gst_harness_push (rig->harness, rig_buffer (rig, 10, TRUE)), rig->flow);
+  assert_equals_int (gst_harness_push (rig->harness, rig_buffer (rig, 50, TRUE)), rig->flow);
   assert_equals_int (rig_count_messages (rig, GST_MESSAGE_ERROR), 0);
-  assert_output (rig, rig->flow == GST_FLOW_NOT_LINKED ? "gap:0-800 !audio:800-1010"
+  assert_output (rig, rig->flow == GST_FLOW_NOT_LINKED ? "gap:0-800 !audio:800-1050"
                                                        : "gap:0-800 !audio:800-810");
   rig->flow = GST_FLOW_OK;
   rig_play (rig, 0, 10);
-  assert_output (rig, "audio:1010-1020");
+  assert_output (rig, "audio:1050-1060");
 }
 GST_END_TEST
 
@@ -189,8 +212,8 @@ GST_START_TEST (test_downstream_eos_ends_with_its_segment)
   rig->flow = GST_FLOW_EOS;
   rig_segment (rig, GST_SECOND, GST_CLOCK_TIME_NONE, 0);
   rig->flow = GST_FLOW_OK;
-  rig_play (rig, 0, 20);
-  assert_output (rig, "!audio:0-10 segment !audio:1000-1010");
+  rig_play (rig, 0, 60);
+  assert_output (rig, "!audio:0-10 segment !audio:1000-1050");
 }
 GST_END_TEST
 
@@ -239,7 +262,9 @@ events_suite (void)
   suite_add_tcase (suite, tests);
   tcase_add_test (tests, test_events_keep_their_place_in_held_and_removed_audio);
   tcase_add_test (tests, test_unserialized_events_overtake);
-  tcase_add_test (tests, test_events_that_end_a_run_come_after_its_audio);
+  tcase_add_test (tests, test_events_that_end_a_stretch_come_after_its_audio);
+  tcase_add_test (tests, test_tail_after_stream_group_done_belongs_to_its_region);
+  tcase_add_test (tests, test_stream_group_done_drains_if_nothing_follows);
   tcase_add_test (tests, test_repeats_and_reconfiguring_do_not_cut_a_region);
   tcase_add_test (tests, test_flush_discards_audio_but_not_tags_or_the_index);
   tcase_add_test (tests, test_ready_forgets_everything);

@@ -8,6 +8,7 @@ static const struct {
     {"nsrdetect reference=peak auto-threshold=true", "auto-threshold"},
     {"nsrdetect reference=peak alarm-time=1", "alarm-time"},
     {"nsrdetect backend=hip device-id=4294967295", "GPU"},
+    {"nsrdetect detector=speech model=no-such.onnx", "speech"},
 };
 
 GST_START_TEST (test_refusal_is_one_error_before_any_audio)
@@ -28,20 +29,10 @@ GST_START_TEST (test_refusal_is_one_error_before_any_audio)
 
   gst_util_set_object_arg (G_OBJECT (element), "reference", "full-scale");
   gst_util_set_object_arg (G_OBJECT (element), "backend", "cpu");
+  gst_util_set_object_arg (G_OBJECT (element), "detector", "level");
   assert_equals_int (gst_element_set_state (element, GST_STATE_PAUSED), GST_STATE_CHANGE_SUCCESS);
   gst_element_set_state (element, GST_STATE_NULL);
   gst_bus_set_flushing (bus, TRUE);
-}
-GST_END_TEST
-
-GST_START_TEST (test_conflict_made_while_playing_is_refused)
-{
-  g_autoptr (Rig) rig = rig_new ("reference=peak");
-
-  rig_play (rig, 100);
-  g_object_set (rig->element, "auto-threshold", TRUE, NULL);
-  assert_equals_int (gst_harness_push (rig->harness, rig_buffer (rig, 10, TRUE)), GST_FLOW_ERROR);
-  rig_assert_error (rig, "auto-threshold");
 }
 GST_END_TEST
 
@@ -52,6 +43,22 @@ GST_START_TEST (test_window_of_too_many_frames_is_refused)
   rig_caps (rig, GST_AUDIO_FORMAT_S16, 768000, 1);
   assert_equals_int (gst_harness_push (rig->harness, rig_buffer (rig, 10, TRUE)), GST_FLOW_ERROR);
   rig_assert_error (rig, "4194304");
+}
+GST_END_TEST
+
+static const struct {
+  const gchar *properties, *cause;
+  guint rate, channels;
+} needs[] = {{"channel=5", "channel", 1000, 6}, {"highpass=20000", "highpass", 44100, 1}};
+
+GST_START_TEST (test_property_is_judged_by_the_real_format)
+{
+  g_autoptr (Rig) rig = rig_new_bare (needs[__i__].properties, FALSE);
+
+  rig_caps (rig, GST_AUDIO_FORMAT_S16, needs[__i__].rate, needs[__i__].channels);
+  assert_equals_int (rig_count_messages (rig, GST_MESSAGE_ERROR), 0);
+  rig_caps (rig, GST_AUDIO_FORMAT_S16, 1000, 2);
+  rig_assert_error (rig, needs[__i__].cause);
 }
 GST_END_TEST
 
@@ -193,8 +200,9 @@ push_wild_segment (Rig *rig, GRand *random)
   rig_event (rig, gst_event_new_segment (&segment));
 }
 
-static const gchar *const actions[] = {"action=mute", "action=drop alarm-time=1", "action=squash",
-                                       "action=trim", "action=split"};
+static const gchar *const actions[] = {"action=mute",   "action=drop alarm-time=1",
+                                       "action=squash", "action=trim",
+                                       "action=split",  "action=skip"};
 
 GST_START_TEST (test_wild_times_give_valid_ones)
 {
@@ -289,7 +297,7 @@ limits_suite (void)
   suite_add_tcase (suite, tests);
   tcase_add_loop_test (tests, test_refusal_is_one_error_before_any_audio, 0,
                        G_N_ELEMENTS (refusals));
-  tcase_add_test (tests, test_conflict_made_while_playing_is_refused);
+  tcase_add_loop_test (tests, test_property_is_judged_by_the_real_format, 0, G_N_ELEMENTS (needs));
   tcase_add_test (tests, test_window_of_too_many_frames_is_refused);
   tcase_add_loop_test (tests, test_other_caps_are_not_accepted, 0, G_N_ELEMENTS (unusable_caps));
   tcase_add_loop_test (tests, test_extreme_caps_are_exact, 0, G_N_ELEMENTS (shapes));

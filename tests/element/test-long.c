@@ -58,6 +58,7 @@ static const gchar *const bounded[] = {
     "action=pass",   "attach-meta=false",
     "action=mute",   "action=drop auto-threshold=true alarm-time=500000000",
     "action=squash", "action=split max-region=1000000000",
+    "action=skip",
 };
 
 GST_START_TEST (test_memory_is_flat_from_one_hour_to_ten)

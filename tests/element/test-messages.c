@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The bus messages, and properties that change while playing. */
+/* The bus messages and the read-only properties. */
 #include "rig.h"
 
 GST_START_TEST (test_region_has_every_field)
@@ -12,12 +12,13 @@ GST_START_TEST (test_region_has_every_field)
   g_autoptr (GstStructure) region = gst_structure_from_string (
       "nsr-region, index=(guint64)1, start=(guint64)62800000000, end=(guint64)63350000000, "
       "start-frame=(guint64)62800, end-frame=(guint64)63350, "
-      "output-start=(guint64)60550000000, running-time=(guint64)2800000000",
+      "output-start=(guint64)60550000000, running-time=(guint64)2800000000, peak-db=-12.0",
       NULL);
   g_autoptr (GstStructure) start = gst_structure_copy (region);
 
   gst_structure_set_name (start, "nsr-start");
-  gst_structure_remove_fields (start, "end", "end-frame", "output-start", NULL);
+  gst_structure_remove_fields (start, "end", "end-frame", "output-start", "peak-db", NULL);
+  gst_structure_set (start, "level-db", G_TYPE_DOUBLE, -12.0, NULL);
   fail_unless (gst_structure_is_equal (rig_get_message (rig, "nsr-region"), region));
   fail_unless (gst_structure_is_equal (rig_get_message (rig, "nsr-start"), start));
 }
@@ -27,16 +28,17 @@ GST_START_TEST (test_start_and_region_come_as_soon_as_they_are_known)
 {
   g_autoptr (Rig) rig = rig_new ("");
 
-  rig_play (rig, 1000, 1);
+  /* The start waits until the sound's level has been measured. */
+  rig_play (rig, 1000, 40);
   assert_messages (rig, "start:800");
   rig_play (rig, 499);
   assert_messages (rig, "");
   rig_play (rig, 1);
-  assert_messages (rig, "region:800-1251");
+  assert_messages (rig, "region:800-1290");
 }
 GST_END_TEST
 
-GST_START_TEST (test_summary_counts_across_runs_and_comes_before_eos)
+GST_START_TEST (test_summary_counts_across_stretches_and_comes_before_eos)
 {
   g_autoptr (Rig) rig = rig_new ("window-time=20000000 backend=cpu");
 
@@ -89,42 +91,6 @@ GST_START_TEST (test_alarm_fires_once_while_each_silence_lasts)
 }
 GST_END_TEST
 
-GST_START_TEST (test_alarm_time_changes_while_playing)
-{
-  g_autoptr (Rig) rig = rig_new ("");
-
-  rig_play (rig, 2000);
-  g_object_set (rig->element, "alarm-time", (guint64) GST_SECOND, NULL);
-  rig_play (rig, 1);
-  assert_messages (rig, "alarm:0");
-}
-GST_END_TEST
-
-GST_START_TEST (test_post_messages_changes_while_playing)
-{
-  g_autoptr (Rig) rig = rig_new ("post-messages=false");
-
-  rig_play (rig, 1000, 100, 900);
-  g_object_set (rig->element, "post-messages", TRUE, NULL);
-  rig_play (rig, 1000, 100, 900);
-  assert_messages (rig, "start:2800 region:2800-3350");
-  assert_equals_uint64 (get_count (rig_get_message (rig, "nsr-region"), "index"), 1);
-}
-GST_END_TEST
-
-GST_START_TEST (test_other_properties_wait_for_the_next_start_once_audio_flows)
-{
-  g_autoptr (Rig) rig = rig_new ("");
-
-  g_object_set (rig->element, "pad-before", (guint64) 0, NULL);
-  rig_play (rig, 1000, 100, 900);
-  g_object_set (rig->element, "pad-after", (guint64) 0, NULL);
-  rig_caps (rig, GST_AUDIO_FORMAT_F32, 1000, 1);
-  rig_play (rig, 1000, 100, 900);
-  assert_messages (rig, "start:1000 region:1000-1350 start:3000 region:3000-3350");
-}
-GST_END_TEST
-
 static void
 assert_effective_threshold (Rig *rig, gdouble expected, gdouble tolerance)
 {
@@ -144,54 +110,68 @@ GST_START_TEST (test_effective_threshold_follows_the_peak)
 }
 GST_END_TEST
 
-GST_START_TEST (test_auto_threshold_changes_while_playing)
+GST_START_TEST (test_peak_only_holds_nothing_and_finds_the_threshold)
 {
-  g_autoptr (Rig) rig = rig_new_live ("window-time=20000000");
-  const guint announced = rig_count_messages (rig, GST_MESSAGE_LATENCY);
-  const GstClockTime latency = rig_get_latency (rig);
+  g_autoptr (Rig) rig =
+      rig_new ("reference=peak threshold=-20 peak-only=true max-hold-bytes=0 action=drop");
 
-  for (guint i = 0; i < 6; i++) {
-    GstBuffer *hum = rig_buffer (rig, 1000, FALSE);
-
-    /* Samples of 0x0101 are at -42 dB. */
-    gst_buffer_memset (hum, 0, 1, gst_buffer_get_size (hum));
-    rig_push (rig, hum);
-    if (i == 1) {
-      assert_messages (rig, "start:0");
-      assert_effective_threshold (rig, -60, 0.01);
-      g_object_set (rig->element, "auto-threshold", TRUE, NULL);
-    }
-  }
-  fail_unless (g_str_has_prefix (rig_messages (rig), "region:0-"));
-  assert_effective_threshold (rig, -38, 2);
-  fail_unless (rig_get_latency (rig) > latency);
-  assert_equals_int (rig_count_messages (rig, GST_MESSAGE_LATENCY), announced + 1);
+  rig_play (rig, 100, 100);
+  assert_output (rig, "audio:0-200");
+  rig_eos (rig);
+  assert_messages (rig, "summary");
+  assert_effective_threshold (rig, -32.04, 0.01);
 }
 GST_END_TEST
 
-static GstBusSyncReply
-raise_threshold (GstBus *bus, GstMessage *message, gpointer starts)
+GST_START_TEST (test_level_is_that_of_the_latest_audio)
 {
-  if (gst_message_has_name (message, "nsr-start")) {
-    g_object_set (GST_MESSAGE_SRC (message), "threshold", 0.0, NULL);
-    ++*(guint *) starts;
-  }
-  gst_message_unref (message);
-  return GST_BUS_DROP;
+  g_autoptr (Rig) rig = rig_new ("");
+  gdouble level;
+
+  rig_play (rig, 110, 48);
+  g_object_get (rig->element, "level", &level, NULL);
+  g_assert_cmpfloat_with_epsilon (level, -12, 1);
+  rig_play (rig, 40);
+  g_object_get (rig->element, "level", &level, NULL);
+  assert_equals_float (level, -300);
 }
+GST_END_TEST
 
-GST_START_TEST (test_synchronous_handler_may_set_properties)
+GST_START_TEST (test_alarm_has_the_level_of_the_background)
 {
-  g_autoptr (Rig) rig = rig_new ("action=drop");
-  g_autoptr (GstBus) bus = gst_bus_new ();
-  static guint starts;
+  g_autoptr (Rig) rig = rig_new ("threshold=-6 alarm-time=1000000000");
 
-  gst_bus_set_sync_handler (bus, raise_threshold, &starts, NULL);
-  gst_element_set_bus (rig->element, bus);
-  rig_play (rig, 0, 2000);
+  rig_play (rig, 0, 1100);
+  g_assert_cmpfloat_with_epsilon (get_double (rig_get_message (rig, "nsr-alarm"), "level-db"), -12,
+                                  1);
+}
+GST_END_TEST
+
+static const struct {
+  const gchar *properties, *output;
+} stops[] = {
+    {"action=pass", "audio:0-3350 eos"},
+    {"action=drop", "gap:0-800 !audio:800-1350 gap:1350-2800 !audio:2800-3350 eos"},
+    {"action=trim", "gap:0-0 !audio:0-2550 eos"},
+    {"attach-meta=false", "audio:0-3600 eos"},
+};
+
+GST_START_TEST (test_stop_after_ends_the_stream_once)
+{
+  g_autoptr (Rig) rig = rig_new (stops[__i__].properties);
+
+  g_object_set (rig->element, "stop-after", 2, NULL);
+  rig_play (rig, 1000, 100, 1900, 100, 490);
+  assert_equals_int (gst_harness_push (rig->harness, rig_buffer (rig, 10, FALSE)), GST_FLOW_EOS);
+  assert_equals_int (gst_harness_push (rig->harness, rig_buffer (rig, 100, TRUE)), GST_FLOW_EOS);
   rig_eos (rig);
-  assert_equals_int (starts, 1);
-  assert_output (rig, "!audio:0-260 gap:260-2000 eos");
+  assert_output (rig, stops[__i__].output);
+  assert_messages (rig, "start:800 region:800-1350 start:2800 region:2800-3350 summary");
+
+  rig_flush (rig);
+  rig_segment (rig, 0, GST_CLOCK_TIME_NONE, 0);
+  rig_play (rig, 1000, 100, 900);
+  assert_messages (rig, "start:800 region:800-1350");
 }
 GST_END_TEST
 
@@ -204,15 +184,14 @@ messages_suite (void)
   suite_add_tcase (suite, tests);
   tcase_add_test (tests, test_region_has_every_field);
   tcase_add_test (tests, test_start_and_region_come_as_soon_as_they_are_known);
-  tcase_add_test (tests, test_summary_counts_across_runs_and_comes_before_eos);
+  tcase_add_test (tests, test_summary_counts_across_stretches_and_comes_before_eos);
   tcase_add_test (tests, test_summary_of_a_stream_without_caps);
   tcase_add_test (tests, test_alarm_fires_once_while_each_silence_lasts);
-  tcase_add_test (tests, test_alarm_time_changes_while_playing);
-  tcase_add_test (tests, test_post_messages_changes_while_playing);
-  tcase_add_test (tests, test_other_properties_wait_for_the_next_start_once_audio_flows);
   tcase_add_test (tests, test_effective_threshold_follows_the_peak);
-  tcase_add_test (tests, test_auto_threshold_changes_while_playing);
-  tcase_add_test (tests, test_synchronous_handler_may_set_properties);
+  tcase_add_test (tests, test_peak_only_holds_nothing_and_finds_the_threshold);
+  tcase_add_test (tests, test_level_is_that_of_the_latest_audio);
+  tcase_add_test (tests, test_alarm_has_the_level_of_the_background);
+  tcase_add_loop_test (tests, test_stop_after_ends_the_stream_once, 0, G_N_ELEMENTS (stops));
   return suite;
 }
 

@@ -26,6 +26,9 @@ static const struct {
     {"window-time=20000000", 271},
     {"action=drop pad-before=900000000", 902},
     {"action=split max-region=10000000000", 5252},
+    {"action=pass fade-time=30000000", 252},
+    {"action=mute fade-time=30000000", 282},
+    {"action=skip", 257},
 };
 
 GST_START_TEST (test_latency_adds_the_hold)
@@ -63,16 +66,17 @@ GST_START_TEST (test_live_output_keeps_within_the_latency)
 }
 GST_END_TEST
 
-GST_START_TEST (test_defaults_hold_at_most_500_ms_and_a_buffer)
+GST_START_TEST (test_defaults_hold_live_input_for_at_most_300_ms)
 {
-  g_autoptr (Rig) rig = rig_new_bare (timed_actions[__i__], FALSE);
+  g_autoptr (Rig) rig = rig_new_bare (timed_actions[__i__], TRUE);
 
   rig_caps (rig, GST_AUDIO_FORMAT_S16, 1000, 1);
   rig_segment (rig, 0, GST_CLOCK_TIME_NONE, 0);
   for (guint i = 0; i < 500; i++) {
     rig_push (rig, rig_buffer (rig, 30, i % 47 < 3));
-    fail_unless (get_position_ms (rig) + 500 + 30 >= rig->frame);
+    fail_unless (get_position_ms (rig) + 300 >= rig->frame);
   }
+  fail_unless (rig_get_latency (rig) <= 300 * GST_MSECOND);
 }
 GST_END_TEST
 
@@ -80,18 +84,21 @@ GST_START_TEST (test_sound_is_not_held_without_the_meta)
 {
   g_autoptr (Rig) rig = rig_new ("action=mute attach-meta=false");
 
-  rig_play (rig, 0, 10);
-  assert_output (rig, "audio:0-10");
+  rig_play (rig, 0, 50);
+  assert_output (rig, "audio:0-50");
 }
 GST_END_TEST
 
-static const gchar *const unbounded[] = {"reference=peak", "action=trim", "min-silence=-1"};
+static const gchar *const unbounded[] = {"reference=peak", "action=trim", "min-silence=-1",
+                                         "min-region=5000000"};
 
 GST_START_TEST (test_unbounded_hold_is_refused_on_live_input)
 {
   g_autoptr (Rig) rig = rig_new_live (unbounded[__i__]);
 
-  rig_assert_error (rig, unbounded[__i__]);
+  g_autofree gchar *name = g_strndup (unbounded[__i__], strcspn (unbounded[__i__], "="));
+
+  rig_assert_error (rig, name);
   assert_equals_int (gst_harness_push (rig->harness, rig_buffer (rig, 10, TRUE)), GST_FLOW_ERROR);
   rig_eos (rig);
   rig_assert_error (rig, "live input");
@@ -117,6 +124,7 @@ static const struct {
     {"attach-meta=false", 62000, TRUE}, {"action=pass", 62000, TRUE},
     {"action=drop", 62000, TRUE},       {"action=split", 62000, TRUE},
     {"action=squash", 60550, FALSE},    {"action=trim", 60550, FALSE},
+    {"action=skip", 62000, TRUE},
 };
 
 GST_START_TEST (test_position_includes_what_eos_drained)
@@ -211,7 +219,7 @@ queries_suite (void)
   tcase_add_test (tests, test_changed_latency_is_announced);
   tcase_add_loop_test (tests, test_live_output_keeps_within_the_latency, 0,
                        G_N_ELEMENTS (timed_actions));
-  tcase_add_loop_test (tests, test_defaults_hold_at_most_500_ms_and_a_buffer, 0,
+  tcase_add_loop_test (tests, test_defaults_hold_live_input_for_at_most_300_ms, 0,
                        G_N_ELEMENTS (timed_actions));
   tcase_add_test (tests, test_sound_is_not_held_without_the_meta);
   tcase_add_loop_test (tests, test_unbounded_hold_is_refused_on_live_input, 0,

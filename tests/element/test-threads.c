@@ -11,6 +11,7 @@ typedef struct {
   GstElement *element;
   GstPad *src, *sink;
   GstBuffer *loud, *silent;
+  gboolean changes_action;
   atomic_uint pushed; /* relaxed, so that it does not order what TSan is to watch */
 } Flow;
 
@@ -31,13 +32,16 @@ static void
 meddle (Flow *flow, guint step)
 {
   g_autoptr (GstQuery) latency = gst_query_new_latency ();
+  GstClockTime saved;
   gdouble threshold;
   gint64 time;
 
   g_object_set (flow->element, "threshold", -30.0 - step % 20, "auto-threshold", step % 7 == 0,
                 "alarm-time", step % 3 * GST_SECOND, "post-messages", step % 2, "pad-after",
                 step * GST_MSECOND, NULL);
-  g_object_get (flow->element, "threshold", &threshold, NULL);
+  if (flow->changes_action)
+    gst_util_set_object_arg (G_OBJECT (flow->element), "action", step % 2 ? "skip" : "pass");
+  g_object_get (flow->element, "time-saved", &saved, "threshold", &threshold, NULL);
   g_assert_cmpfloat (threshold, ==, -30.0 - step % 20);
   g_object_get (flow->element, "effective-threshold", &threshold, NULL);
   g_assert_cmpfloat (threshold, <, -29);
@@ -56,14 +60,21 @@ new_unstamped (Rig *rig, gboolean loud)
 }
 
 static const gchar *const actions[] = {"action=pass attach-meta=false", "action=mute",
-                                       "action=drop", "action=squash"};
+                                       "action=drop", "action=squash",
+                                       "action=skip attach-meta=false"};
 
 GST_START_TEST (test_meddling_while_audio_flows)
 {
   g_autoptr (Rig) rig = rig_new_live (actions[__i__]);
   g_autoptr (GstBuffer) loud = new_unstamped (rig, TRUE);
   g_autoptr (GstBuffer) silent = new_unstamped (rig, FALSE);
-  Flow flow = {rig->element, rig->harness->srcpad, rig->harness->sinkpad, loud, silent, 0};
+  Flow flow = {rig->element,
+               rig->harness->srcpad,
+               rig->harness->sinkpad,
+               loud,
+               silent,
+               strstr (actions[__i__], "skip") != NULL,
+               0};
 
   rig_stop_logging (rig);
   for (guint round = 0; round < ROUNDS; round++) {

@@ -61,7 +61,7 @@ static const struct {
     {40 * GST_MSECOND, "start:800 region:800-1450"},
     {-40 * GST_MSECOND, "start:800 region:800-1450"},
     {41 * GST_MSECOND, "start:800 region:800-1491"},
-    {-41 * GST_MSECOND, "start:800 region:800-1100 start:1059 region:1059-1409"},
+    {-41 * GST_MSECOND, "start:800 region:800-1409"},
 };
 
 GST_START_TEST (test_only_more_than_40_ms_is_a_jump)
@@ -100,7 +100,123 @@ GST_START_TEST (test_small_jump_backward_keeps_its_timestamps)
   rig->frame -= 45;
   rig_play (rig, 0, 100);
   rig_eos (rig);
-  assert_output (rig, "!audio:0-100 !audio:55-155 eos");
+  assert_output (rig, "!audio:0-100 audio:55-155 eos");
+}
+GST_END_TEST
+
+/* An hour of buffers of 100 ms, each stamped by `stamp`. */
+static void
+play_hour (Rig *rig, gboolean loud, GstClockTime (*stamp) (guint64 index))
+{
+  g_autoptr (GstBuffer) audio = rig_buffer (rig, 100, loud);
+
+  for (guint64 i = 0; i < 36000; i++) {
+    GstBuffer *buffer = gst_buffer_copy (audio);
+
+    GST_BUFFER_PTS (buffer) = stamp (i);
+    rig_push (rig, buffer);
+  }
+  rig_eos (rig);
+}
+
+static GstClockTime
+slow_clock (guint64 index)
+{
+  return index * 99990 * GST_USECOND;
+}
+
+static GstClockTime
+fast_clock (guint64 index)
+{
+  return index * 100010 * GST_USECOND;
+}
+
+/* It needs more anchors than the element keeps. */
+static GstClockTime
+very_slow_clock (guint64 index)
+{
+  return index * 99 * GST_MSECOND;
+}
+
+static GstClockTime
+late_buffers (guint64 index)
+{
+  return (index * 100 + (index % 600 == 300 ? 250 : 0)) * GST_MSECOND;
+}
+
+static GstClockTime
+early_buffers (guint64 index)
+{
+  return (index * 100 - (index % 600 == 300 ? 250 : 0)) * GST_MSECOND;
+}
+
+/* Buffers are held up, and are then stamped as they arrive all at once. */
+static GstClockTime
+bursts (guint64 index)
+{
+  return (index % 600 / 5 == 60 ? index - index % 5 + 5 : index) * 100 * GST_MSECOND;
+}
+
+static GstClockTime (*const clocks[]) (guint64) = {
+    slow_clock, fast_clock, very_slow_clock, late_buffers, early_buffers, bursts,
+};
+
+GST_START_TEST (test_unbroken_sound_is_one_region_by_any_clock)
+{
+  g_autoptr (Rig) rig = rig_new ("action=squash min-silence=0 pad-before=0 pad-after=0");
+
+  play_hour (rig, TRUE, clocks[__i__]);
+
+  const GstClockTime end = get_count (rig_get_message (rig, "nsr-region"), "end");
+
+  assert_region_frames (rig, 0, 3600000);
+  fail_unless (ABS (GST_CLOCK_DIFF (end, clocks[__i__](36000))) <= 50 * GST_MSECOND);
+  assert_output (rig, "!audio:0-3600000 eos");
+}
+GST_END_TEST
+
+GST_START_TEST (test_long_alarm_fires_once_by_any_clock)
+{
+  g_autoptr (Rig) rig = rig_new ("attach-meta=false alarm-time=3000000000000");
+
+  play_hour (rig, FALSE, clocks[__i__]);
+  assert_messages (rig, "alarm:0 summary");
+}
+GST_END_TEST
+
+GST_START_TEST (test_lone_late_buffer_is_restamped_and_loses_nothing)
+{
+  g_autoptr (Rig) rig = rig_new ("action=drop");
+
+  rig_play (rig, 1000, 100);
+  rig_push (rig, moved (rig_buffer (rig, 10, FALSE), 900 * GST_MSECOND));
+  rig_tag (rig);
+  rig_play (rig, 890);
+  assert_output (rig, "gap:0-800 !audio:800-1110 tag audio:1110-1350 gap:1350-1750");
+}
+GST_END_TEST
+
+GST_START_TEST (test_hole_without_discont_is_placed_where_the_audio_is_missing)
+{
+  g_autoptr (Rig) rig = rig_new ("action=drop");
+
+  rig_play (rig, 0, 100);
+  rig->frame += 600;
+  rig_play (rig, 0, 100, 1000);
+  assert_messages (rig, "start:0 region:0-350 start:500 region:500-1050");
+}
+GST_END_TEST
+
+GST_START_TEST (test_regions_follow_a_step_back_but_never_overlap)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+
+  rig_play (rig, 5000, 1000, 900);
+  rig->frame = 1000;
+  rig_play (rig, 1000, 100, 9900, 100, 900);
+  assert_messages (rig, "start:4800 region:4800-6250 start:6250 region:6250-6800 "
+                        "start:11800 region:11800-12350");
+  assert_region_frames (rig, 17700, 18250);
 }
 GST_END_TEST
 
@@ -342,6 +458,12 @@ time_suite (void)
   tcase_add_loop_test (tests, test_only_more_than_40_ms_is_a_jump, 0, G_N_ELEMENTS (shifts));
   tcase_add_test (tests, test_jitter_is_kept_but_never_turns_time_back);
   tcase_add_test (tests, test_small_jump_backward_keeps_its_timestamps);
+  tcase_add_loop_test (tests, test_unbroken_sound_is_one_region_by_any_clock, 0,
+                       G_N_ELEMENTS (clocks));
+  tcase_add_loop_test (tests, test_long_alarm_fires_once_by_any_clock, 0, G_N_ELEMENTS (clocks));
+  tcase_add_test (tests, test_lone_late_buffer_is_restamped_and_loses_nothing);
+  tcase_add_test (tests, test_hole_without_discont_is_placed_where_the_audio_is_missing);
+  tcase_add_test (tests, test_regions_follow_a_step_back_but_never_overlap);
   tcase_add_test (tests, test_discont_stays_on_its_own_frame);
   tcase_add_loop_test (tests, test_no_audio_is_invented_for_holes, 0, G_N_ELEMENTS (holes));
   tcase_add_test (tests, test_gaps_of_fractional_length_do_not_drift);
