@@ -350,12 +350,12 @@ place (GstNsrIntake *self, GstBuffer *buffer, guint64 frames, GError **error)
   if (G_LIKELY (GST_CLOCK_TIME_IS_VALID (pts))) {
     const gdouble lateness = gst_nsr_timeline_get_lateness (self->timeline, self->end, pts);
 
-    if (G_UNLIKELY (self->presumed > 0) && lateness < 0)
-      correct_presumed_hole (self, pts, lateness);
-    else if (G_UNLIKELY (!is_continuous (self, lateness)))
-      return add_to_doubt (self, buffer, frames, error);
-    else
+    if (G_LIKELY (is_continuous (self, lateness)))
       self->lateness = lateness;
+    else if (self->presumed > 0 && lateness < 0)
+      correct_presumed_hole (self, pts, lateness);
+    else
+      return add_to_doubt (self, buffer, frames, error);
   }
   return hand_on_audio (self, buffer, frames, error);
 }

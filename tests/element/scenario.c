@@ -360,6 +360,9 @@ stall (Scenario *scenario)
   scenario->has_stalled = TRUE;
   model_allow_catching_up (scenario->model);
   rig_stall (scenario->rig, GST_FRAMES_TO_CLOCK_TIME (frames, get_rate (scenario)));
+  model_collect (scenario->model);
+  /* This bears the hole out, which a step back would not. */
+  push_gap (scenario);
 }
 
 /* ---- Events ---- */

@@ -25,6 +25,9 @@ push_again (Rig *rig, GstBuffer *model)
   GST_BUFFER_PTS (buffer) = gst_util_uint64_scale (rig->frame, GST_SECOND, rig->info.rate);
   rig->frame += gst_buffer_get_size (model) / rig->info.bpf;
   rig_push (rig, buffer);
+  /* The harness would keep the segments of `skip`. */
+  for (GstEvent *event; (event = gst_harness_try_pull_event (rig->harness));)
+    gst_event_unref (event);
 }
 
 GST_START_TEST (test_positions_are_exact_past_2_to_the_32_frames)
