@@ -4,7 +4,12 @@
 
 #include "nsr/cpu/floats.h"
 
+/* With a sanitizer's checks in them, the unrolled loops take minutes to compile. */
+#ifdef NSR_SANITIZED
+#define UNROLLED
+#else
 #define UNROLLED _Pragma ("GCC unroll 16")
+#endif
 
 NSR_INLINE Floats
 all_floats (gfloat value)

@@ -20,9 +20,10 @@ onnx_messages = custom_target('onnx.pb-c',
 speech_sources = [onnx_messages, speech_hip_sources,
   files('cpu-network.c', 'mixer.c', 'model.c', 'onnx.c', 'resampler.c', 'speech.c')]
 
+sanitized = get_option('b_sanitize') == 'none' ? [] : ['-DNSR_SANITIZED']
 foreach name, flags : kernel_flags
   speech_libraries += static_library('nsr-speech-loops-' + name, 'loops.c',
-    c_args: flags + ['-DNSR_KERNELS_NAME=' + name],
+    c_args: flags + sanitized + ['-DNSR_KERNELS_NAME=' + name],
     include_directories: root_inc,
     implicit_include_directories: false,
     dependencies: glib_dep,

@@ -8,7 +8,7 @@
 
 /* soxr states no bound on its delay. With the filters below it stays under this one, as the tests
  * show for a wide range of rates. */
-#define MAX_LAG_MS 40
+#define MAX_LAG_MS 34
 #define MAX_CUBIC_LAG 4
 
 guint64

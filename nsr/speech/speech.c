@@ -9,7 +9,7 @@
 #include "nsr/speech/network.h"
 #include "nsr/speech/resampler.h"
 
-#define BLOCK_MS 16
+#define BLOCK_MS 12
 #define MAX_BLOCK 8192
 #define MAX_QUEUED 1024 /* chunks */
 

@@ -21,7 +21,7 @@ void
 fill_varied (Signal *signal, gsize scale, GRand *random)
 {
   const gboolean floating = signal->format >= NSR_FORMAT_F16;
-  gdouble shares[NSR_MAX_CHANNELS];
+  gdouble shares[NSR_MAX_CHANNELS] = {0};
 
   for (gsize frame = 0; frame < signal->frames;) {
     const gsize wanted = frame + g_rand_int_range (random, 1, scale + 2);

@@ -67,7 +67,7 @@ test_foreign_files (void)
 {
   g_autoptr (GBytes) whole = tensors_pack (tensors, FORM_BRANCHES, FLAW_NONE, 0);
   g_autofree Tensors *other = tensors_new_for_tone ();
-  g_autofree gchar *pipe = g_build_filename (g_get_user_cache_dir (), "pipe", NULL);
+  g_autofree gchar *pipe = g_build_filename (g_get_user_data_dir (), "pipe", NULL);
 
   for (gsize size = g_bytes_get_size (whole) - 1; size > 0; size /= 7)
     assert_contents_refused (g_bytes_new_from_bytes (whole, 0, size), "*cut short*");
@@ -77,10 +77,10 @@ test_foreign_files (void)
   other->basis[200][100] += 0.001F;
   assert_contents_refused (tensors_pack (other, FORM_BRANCHES, FLAW_NONE, 0), "*not a Fourier*");
 
-  g_assert_cmpint (g_mkdir_with_parents (g_get_user_cache_dir (), 0700), ==, 0);
   g_assert_cmpint (mkfifo (pipe, 0600), ==, 0);
   assert_refused (pipe, "*not a regular file");
-  assert_refused (g_get_user_cache_dir (), "*not a regular file");
+  g_unlink (pipe);
+  assert_refused (g_get_user_data_dir (), "*not a regular file");
 }
 
 static gchar *
@@ -97,17 +97,28 @@ install (const gchar *data_folder)
 }
 
 static void
+uninstall (gpointer path)
+{
+  g_autofree gchar *folder = g_path_get_dirname (path);
+
+  model_file_free (path);
+  g_rmdir (folder);
+}
+
+static void
 test_finding_and_sharing (void)
 {
   const gchar *const folders[] = {g_get_system_data_dirs ()[1], g_get_user_data_dir ()};
+  g_autoptr (GPtrArray) installed = g_ptr_array_new_with_free_func (uninstall);
 
   assert_refused (NULL, "*XDG*\nf='*/nsrdetect/silero_vad.onnx'; curl */v6.2/*1a153a22*sha256sum*");
   assert_refused ("no/it's $here", "*\nf='no/it'\\''s $here'; curl *");
   for (guint i = 0; i < G_N_ELEMENTS (folders); i++) {
-    g_autofree gchar *path = install (folders[i]);
+    gchar *path = install (folders[i]);
     g_autoptr (NsrSpeechModel) named = nsr_speech_model_open (path, NULL);
     g_autoptr (NsrSpeechModel) found = nsr_speech_model_open (NULL, NULL);
 
+    g_ptr_array_add (installed, path);
     g_assert_true (named && found == named);
     g_assert_true (g_file_set_contents (path, "", 0, NULL));
     assert_refused (path, "*cut short*");
@@ -137,14 +148,18 @@ round_damage (GRand *random)
 int
 main (int argc, char **argv)
 {
-  g_autofree Tensors *made = NULL;
+  g_autofree gchar *home = g_dir_make_tmp ("nsr-XXXXXX", NULL);
+  g_autofree gchar *system = g_dir_make_tmp ("nsr-XXXXXX", NULL);
+  g_autofree gchar *systems = g_strconcat (home, "/none:", system, NULL);
 
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
-  tensors = made = tensors_new_for_tone ();
+  g_setenv ("XDG_DATA_HOME", home, TRUE);
+  g_setenv ("XDG_DATA_DIRS", systems, TRUE);
+  harness_init (&argc, &argv);
+  tensors = tensors_new_for_tone ();
   g_test_add_func ("/speech/model/forms-agree", test_forms_agree);
   g_test_add_func ("/speech/model/flawed-tensors", test_flawed_tensors);
   g_test_add_func ("/speech/model/foreign-files", test_foreign_files);
   g_test_add_func ("/speech/model/finding-and-sharing", test_finding_and_sharing);
   harness_add_random ("/speech/model/damage", round_damage, 300);
-  return g_test_run ();
+  return g_test_run () | g_rmdir (home) | g_rmdir (system);
 }

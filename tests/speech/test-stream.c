@@ -237,11 +237,11 @@ int
 main (int argc, char **argv)
 {
   g_autofree Tensors *tensors = NULL;
-  g_autoptr (ModelFile) path = NULL;
+  int status;
 
   harness_init (&argc, &argv);
   tensors = tensors_new_for_tone ();
-  tone_model = path = model_file_new_for (tensors);
+  tone_model = model_file_new_for (tensors);
   g_test_add_func ("/speech/rates-and-formats", test_rates_and_formats);
   g_test_add_func ("/speech/opposite-phase", test_opposite_phase);
   g_test_add_func ("/speech/gain-and-offset", test_gain_and_offset);
@@ -255,5 +255,7 @@ main (int argc, char **argv)
     harness_add_random ("/speech/delay", round_delay, 100);
     harness_add_random ("/speech/resampler-lag", round_resampler_lag, 300);
   }
-  return g_test_run ();
+  status = g_test_run ();
+  model_file_free (tone_model);
+  return status;
 }
