@@ -20,6 +20,7 @@
 #define ROOM_PER_UNREST 6
 #define ROOM_PER_UNREST_OF_NOISE 2
 #define MOST_ROOM_OF_NOISE DB (5)
+#define MOST_ROOM_IN_PAUSES DB (3)
 #define MOST_ABOVE_DIPS DB (31)
 #define MOST_ABOVE_STEADY_DIPS DB (35)
 
@@ -228,7 +229,7 @@ threshold_under_sound (const NsrJudge *judge, const Floor *floor)
 {
   const gint cleanness = judge->sound - floor->dips - CLEAN_RANGE;
   const gint threshold = judge->sound - BELOW_SOUND + MAX (cleanness, 0);
-  const gint clear = floor->top + ABOVE_FLOOR + floor->unrest / 3;
+  const gint clear = floor->top + ABOVE_FLOOR + MIN (floor->unrest, MOST_ROOM_IN_PAUSES);
 
   if (!floor->is_pause || !sound_is_clear (judge, floor))
     return threshold;

@@ -163,7 +163,7 @@ round_same_for_any_pieces_and_backend (GRand *random)
   g_auto (Scene) scene =
       new_scene_of (format, g_rand_int_range (random, 1, 4), g_rand_double_range (random, 0.01, 6));
   const gdouble length = (gdouble) scene.signal->frames / TEST_RATE;
-  g_autoptr (NsrDetector) detector = NULL;
+  g_autoptr (NsrDetector) detector = NULL, on_cpu = NULL;
   g_autoptr (GArray) found = NULL, expected = NULL;
 
   for (gdouble from = 0, to; from < length; from = to) {
@@ -185,7 +185,27 @@ round_same_for_any_pieces_and_backend (GRand *random)
   detector = new_detector (&scene.settings);
   found = detect_in_pieces (detector, scene.signal, random);
   scene.settings.backend = NSR_BACKEND_CPU;
-  expected = detect (scene.signal, &scene.settings);
+  on_cpu = nsr_detector_new (&scene.settings, NULL);
+  feed (on_cpu, scene.signal, 0, scene.signal->frames);
+  expected = drain (on_cpu);
+  assert_same_events (found, expected);
+}
+
+/* Extreme values, NaN and infinity included. */
+static void
+round_any_samples (GRand *random)
+{
+  NsrSettings settings;
+  g_autoptr (Signal) signal = random_case (&settings, random);
+  g_autoptr (NsrDetector) detector = NULL;
+  g_autoptr (GArray) found = NULL, expected = NULL;
+
+  settings.reference = NSR_REFERENCE_FULL_SCALE;
+  settings.threshold_db = NSR_THRESHOLD_AUTO;
+  settings.rate = g_rand_int_range (random, 1, 4000);
+  detector = new_detector (&settings);
+  found = detect_in_pieces (detector, signal, random);
+  expected = detect (signal, &settings);
   assert_same_events (found, expected);
 }
 
@@ -203,5 +223,6 @@ main (int argc, char **argv)
   g_test_add_func ("/offset/constant", test_large_constant_is_sound);
   g_test_add_func ("/offset/fixed-threshold", test_fixed_threshold_counts_the_offset);
   harness_add_random ("/offset/pieces", round_same_for_any_pieces_and_backend, 60);
+  harness_add_random ("/offset/any-samples", round_any_samples, 60);
   return g_test_run ();
 }
