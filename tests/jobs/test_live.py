@@ -214,6 +214,23 @@ class Stalls(FeedCase):
         first, second = self.messages.regions()
         self.assertLessEqual(first[1], second[0])
 
+    def test_times_follow_the_timestamps_when_the_feed_returns(self):
+        # These regions close only after more silence than the stall was long.
+        slow = ["min-silence=4000000000", "min-region=5000000000 max-region=30000000000"]
+        for settings, lost in [("", 0), (slow[0], 3), (slow[1], 3)]:
+            with self.subTest(settings):
+                self.start(f"{self.ALARM} action=drop {settings}")
+                self.feed(sound(1))
+                self.let_pass(3)
+                self.wait_until(lambda: self.run_timers() or self.messages.regions())
+                self.position += frames(lost)
+                self.feed(hiss(0.1) + sound(2))
+                self.finish()
+                starts, ends = (self.messages.values("nsr-region", it) for it in ["start", "end"])
+                expected = max(ends[0], (0.88 + lost) * Gst.SECOND)
+                self.assertAlmostEqual(starts[1], expected, delta=40 * MS)
+                self.assertAlmostEqual(ends[1], (3.1 + lost) * Gst.SECOND, delta=40 * MS)
+
     def test_no_alarm_while_paused(self):
         self.start(self.ALARM)
         self.feed(sound(1))

@@ -271,6 +271,13 @@ class Recipes(PipelineCase):
             self.assertAlmostEqual(start, time_of(region[0]), delta=time_of(100))
             self.assertAlmostEqual(len(audio) // 2, region[1] - region[0], delta=200)
 
+    def test_the_tail_of_a_resampler_is_no_utterance(self):
+        (command,) = RECIPES["Utterances for a recogniser"]
+        write_wav("cut-off.wav", recording(2, [(1, 2)], hiss=0).tobytes())
+        ffmpeg("-i", "cut-off.wav", "-ar", "44100", "talk.wav")
+        ((_, audio),) = self.utterances(command)
+        self.assertAlmostEqual(len(audio) // 2, frames(1.22), delta=100)
+
     def test_meta_survives_conversion_and_resampling(self):
         (command,) = RECIPES["Utterances for a recogniser"]
         convert = "audioconvert ! audioresample ! audio/x-raw,channels=2,rate=8000 ! appsink"
