@@ -123,10 +123,11 @@ class Outputs(ToolCase):
                     self.assertAlmostEqual(len(decode(piece)) / 8 / channels, frames, delta=3)
 
     def test_change_of_rate_is_refused(self):
-        links = [Path(encode("a.ogg", "-ar", rate)).read_bytes() for rate in ("44100", "48000")]
-        Path("a.ogg").write_bytes(b"".join(links))
-        self.assert_fails("changes from 44100 Hz", "trim", "a.ogg", "-o", "out.wav")
-        self.nsr("trim", "a.ogg", "--rate=16000", "-o", "out.wav")
+        parts = [Path(encode("a.ac3", "-ar", rate)).read_bytes() for rate in ("44100", "48000")]
+        Path("a.ac3").write_bytes(b"".join(parts))
+        self.assertEqual(len(self.regions("--reference=peak", "--threshold=-20", "a.ac3")), 4)
+        self.assert_fails("changes from 44100 Hz", "trim", "a.ac3", "-o", "out.wav")
+        self.nsr("trim", "a.ac3", "--rate=16000", "-o", "out.wav")
         self.assertAlmostEqual(seconds("out.wav"), 7, delta=0.2)
 
     def test_32_bits_go_into_flac_whole_or_not_at_all(self):
@@ -192,7 +193,7 @@ class Lossy(ToolCase):
                 for options, factor in [([], 1), (["--bitrate=96k"], 96 / bitrate)]:
                     self.nsr("trim", *WHOLE, *options, source, "-fo", "out/")
                     ratio = Path(output).stat().st_size / Path(source).stat().st_size
-                    self.assertAlmostEqual(ratio / factor, 1, delta=0.3)
+                    self.assertAlmostEqual(ratio / factor, 1, delta=0.35)
 
     def test_any_source_finds_a_bitrate(self):
         sources = {

@@ -50,6 +50,12 @@ class Times(ToolCase):
             self.assertAlmostEqual(seconds(output), 9, delta=0.002)
             self.assertFalse(any(decode(output)[8 * 3 * RATE : 8 * 7 * RATE]))
 
+    def test_single_lost_packets_are_silence(self):
+        tone("even.webm", 20)
+        ffmpeg("-i", "even.webm", "-c", "copy", "-bsf", r"noise=drop=eq(mod(n\,100)\,80)", "a.webm")
+        self.assertIn("0.20 s of audio is missing", self.nsr("trim", "a.webm", "-o", "out.wav").err)
+        self.assertAlmostEqual(seconds("out.wav"), 20, delta=0.01)
+
     def test_a_clock_that_is_set_makes_no_hole(self):
         parts = [tone(f"{hours}.ts", 2, "-output_ts_offset", f"{hours}:00:00") for hours in (0, 5)]
         Path("a.ts").write_bytes(b"".join(Path(part).read_bytes() for part in parts))

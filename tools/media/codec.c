@@ -5,8 +5,6 @@
 
 /* Joined frames stay within the second-level cache. */
 #define MOST_JOINED_BYTES (120 * 1024)
-/* Frames are joined if their stamps fit but for the container's rounding. */
-#define STAMP_ROUNDING (2 * GST_MSECOND)
 /* Sums and differences of stamps within this range cannot overflow. */
 #define LATEST_STAMP (G_MAXINT64 / 4)
 
@@ -124,11 +122,12 @@ add_frame (Codec *self, guint later_packets, GArray *results)
   const BlockFormat *format = &self->format;
   const gint frames = self->frame->nb_samples;
   const GstClockTimeDiff stamp = get_stamp (self);
+  const GstClockTimeDiff length = frames * GST_SECOND / MAX (format->rate, 1);
   if (changed || results->len == 0 || !can_join (get_last (results), frames, stamp)) {
     const gint64 capacity = MIN ((gint64) frames * (later_packets + 1),
                                  MOST_JOINED_BYTES / MAX (format->frame_size, 1));
     Decoded fresh = {
-        .format = *format, .capacity = MAX (capacity, frames), .stamps = {stamp, stamp}};
+        .format = *format, .capacity = MAX (capacity, frames), .stamps = {stamp, stamp, length}};
     fresh.format.layout = (AVChannelLayout){0};
     av_channel_layout_copy (&fresh.format.layout, &format->layout);
     fresh.samples = ffmpeg_allocated (av_malloc ((gsize) fresh.capacity * format->frame_size));
@@ -147,7 +146,7 @@ add_frame (Codec *self, guint later_packets, GArray *results)
   if (GST_CLOCK_STIME_IS_VALID (stamp))
     last->stamps.end = stamp;
   if (GST_CLOCK_STIME_IS_VALID (last->stamps.end))
-    last->stamps.end += frames * GST_SECOND / MAX (format->rate, 1);
+    last->stamps.end += length;
 }
 
 void

@@ -13,10 +13,14 @@ typedef struct {
   GstClockTime time; /* by the packets' own account, which leaves out junk between them */
 } Undecoded;
 
+/* Containers count time in units of up to a millisecond. */
+#define STAMP_ROUNDING (2 * GST_MSECOND)
+
 /* Time stamps, or GST_CLOCK_STIME_NONE. */
 typedef struct {
   GstClockTimeDiff start;
-  GstClockTimeDiff end; /* by the last frame's stamp and length */
+  GstClockTimeDiff end;  /* by the last frame's stamp and length */
+  GstClockTimeDiff step; /* the first frame's length */
 } Stamps;
 
 /* Undecoded data, and then audio of one format. Either may be missing. */

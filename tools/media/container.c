@@ -5,21 +5,12 @@
 
 #include "error.h"
 #include "media.h"
+#include "wav-input.h"
 
 #define TEXT_SAMPLE_SIZE 256
 #define LOWEST_CREDIBLE_SCORE 5
 /* Other tracks that start this little earlier differ only by their codecs' delays. */
 #define CODEC_DELAY (40 * GST_MSECOND)
-
-/* Large enough to spread the cost of a packet, and small enough to stay in the cache. */
-#define WAV_PACKET_SIZE (192 * 1024)
-#define WAV_SMALLEST_PACKET_SIZE 1024
-#define WAV_PIPE_PACKETS_A_SECOND 20
-/* Enough for FFmpeg to recognise DTS or AC-3 that poses as stereo PCM. */
-#define WAV_DISGUISE_SIZE (32 * 1024)
-/* The lengths that programs put in a header to which they cannot return. */
-#define WAV_LOWEST_PLACEHOLDER 0x7fff0000U
-#define WAV_HIGHEST_PLACEHOLDER 0x80000000U
 
 static gboolean
 fail_not_audio (GError **error, const gchar *text)
@@ -98,9 +89,8 @@ read_header (Container *self, const AVInputFormat *kind, const gchar *hint)
   self->format->io_open = refuse_to_open;
   self->format->protocol_whitelist = ffmpeg_allocated (av_strdup ("none"));
   self->plain = g_str_equal (kind->name, "wav");
-  /* FFmpeg would search 32 packets for a disguised codec, which takes longer than a short clip. */
   if (self->plain)
-    self->format->max_probe_packets = 1;
+    wav_input_prepare (self);
   ffmpeg_forget_cause ();
   return avformat_open_input (&self->format, hint, kind, NULL);
 }
@@ -182,58 +172,6 @@ choose_streams (Container *self, guint track, GError **error)
   return self->audio || fail (error, "has no audio track %u, only %u", track, self->tracks);
 }
 
-static void
-set_demuxer_option (Container *self, const gchar *name, gint64 value)
-{
-  av_opt_set_int (self->format, name, value, AV_OPT_SEARCH_CHILDREN);
-}
-
-/* FFmpeg reads the header of a big-endian WAV file, and then takes its samples for little-endian.
- */
-static void
-follow_byte_order (Container *self)
-{
-  AVCodecParameters *codec = self->audio->codecpar;
-  gchar magic[5] = "";
-  input_bytes_peek (self->bytes, 0, magic, 4);
-  if (!g_str_equal (magic, "RIFX"))
-    return;
-  g_autoptr (GString) name = g_string_new (avcodec_get_name (codec->codec_id));
-  g_string_replace (name, "le", "be", 1);
-  const AVCodecDescriptor *swapped = avcodec_descriptor_get_by_name (name->str);
-  if (swapped)
-    codec->codec_id = swapped->id;
-}
-
-static void
-start_wav (Container *self)
-{
-  guint32 claim;
-  if (input_bytes_peek (self->bytes, avio_tell (self->io) - sizeof claim, &claim, sizeof claim) ==
-          sizeof claim &&
-      GUINT32_FROM_LE (claim) >= WAV_LOWEST_PLACEHOLDER &&
-      GUINT32_FROM_LE (claim) <= WAV_HIGHEST_PLACEHOLDER)
-    set_demuxer_option (self, "ignore_length", TRUE);
-
-  const AVCodecParameters *codec = self->audio->codecpar;
-  if (av_get_exact_bits_per_sample (codec->codec_id) < 8)
-    return;
-  const gint64 byte_rate = (gint64) codec->sample_rate * codec->block_align;
-  const gboolean may_be_disguised = codec->codec_id == AV_CODEC_ID_PCM_S16LE &&
-                                    codec->ch_layout.nb_channels == 2 &&
-                                    (codec->sample_rate == 44100 || codec->sample_rate == 48000);
-  set_demuxer_option (self, "max_size",
-                      may_be_disguised ? WAV_DISGUISE_SIZE : WAV_SMALLEST_PACKET_SIZE);
-  self->first = container_read (self);
-  follow_byte_order (self);
-  /* A packet is whole before it is seen, so those of a live pipe must be short. */
-  set_demuxer_option (
-      self, "max_size",
-      input_bytes_is_pipe (self->bytes)
-          ? CLAMP (byte_rate / WAV_PIPE_PACKETS_A_SECOND, WAV_SMALLEST_PACKET_SIZE, WAV_PACKET_SIZE)
-          : WAV_PACKET_SIZE);
-}
-
 Container *
 container_open (InputBytes *bytes, const gchar *path, guint track, GError **error)
 {
@@ -248,7 +186,7 @@ container_open (InputBytes *bytes, const gchar *path, guint track, GError **erro
   if (!input_bytes_check (bytes, error) || !choose_streams (self, track, error))
     return NULL;
   if (self->plain)
-    start_wav (self);
+    wav_input_start (self);
   return g_steal_pointer (&self);
 }
 

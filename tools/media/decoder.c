@@ -9,7 +9,8 @@
 
 /* Threads cost more than they save on shorter inputs. */
 #define PACKETS_BEFORE_THREADS 256
-#define PACKETS_AT_ONCE 16
+/* On the caller's thread, and on a lane's. */
+#define SHORT_BUNDLE_FRAMES (1 << 14)
 #define BUNDLE_FRAMES (1 << 18)
 #define MOST_BUNDLE_PACKETS 512
 #define BUNDLES_A_LANE 3
@@ -165,6 +166,15 @@ add_packet (Decoder *self, Bundle *bundle)
     self->bound_to_lane = TRUE;
 }
 
+/* With about so many frames, going by the packets so far, and with one packet at least. */
+static void
+fill_bundle (Decoder *self, Bundle *bundle, guint64 frames)
+{
+  const guint64 count = self->frames ? frames * self->packets / self->frames : 0;
+  for (guint i = 0; i < CLAMP (count, 1, MOST_BUNDLE_PACKETS) && !self->ended; i++)
+    add_packet (self, bundle);
+}
+
 static void
 send_bundle (Decoder *self)
 {
@@ -173,15 +183,10 @@ send_bundle (Decoder *self)
       self->memory && !self->bound_to_lane && next != self->lane && prepare_lane (self, next);
   if (moves)
     self->lane = next;
-  else
-    self->bound_to_lane |= self->memory != NULL;
   Bundle *bundle = bundle_new (moves ? g_steal_pointer (&self->memory) : new_packets ());
   g_clear_pointer (&self->memory, g_ptr_array_unref);
 
-  const guint64 count =
-      CLAMP (BUNDLE_FRAMES * self->packets / self->frames, 1, MOST_BUNDLE_PACKETS);
-  for (guint i = 0; i < count && !self->ended; i++)
-    add_packet (self, bundle);
+  fill_bundle (self, bundle, BUNDLE_FRAMES);
 
   const GPtrArray *packets = bundle->packets;
   const gint remembered =
@@ -210,10 +215,8 @@ next_bundle (Decoder *self)
     return NULL;
   Bundle *bundle = bundle_new (new_packets ());
   /* Reading ahead would hold up a live pipe. */
-  const guint count =
-      input_bytes_is_pipe (self->container->bytes) || self->frames == 0 ? 1 : PACKETS_AT_ONCE;
-  for (guint i = 0; i < count && !self->ended; i++)
-    add_packet (self, bundle);
+  fill_bundle (self, bundle,
+               input_bytes_is_pipe (self->container->bytes) ? 0 : SHORT_BUNDLE_FRAMES);
   bundle_decode (bundle, &self->lanes[0]);
   return bundle;
 }

@@ -5,6 +5,7 @@
 #define TOLERANCE (40 * GST_MSECOND)
 /* A capture that stalled has caught up after this long. */
 #define PATIENCE GST_SECOND
+#define CODEC_START GST_SECOND
 
 static GstClockTimeDiff
 length_of (const StampedBlock *stamped)
@@ -33,6 +34,18 @@ find_lasting_offset (const JumpFinder *self, GstClockTimeDiff offset)
   return offset;
 }
 
+/* Where the stamps are exact, a single lost packet shows too. Those of a codec's first frames may
+ * be off by its delay. */
+static gboolean
+is_jump (const JumpFinder *self, GstClockTimeDiff offset, const StampedBlock *block)
+{
+  const GstClockTimeDiff step = block->stamps.step;
+  if (ABS (offset) > TOLERANCE)
+    return TRUE;
+  return !self->jitters && self->taken_time > CODEC_START && step > 4 * STAMP_ROUNDING &&
+         offset > STAMP_ROUNDING && (offset + STAMP_ROUNDING) % step <= 2 * STAMP_ROUNDING;
+}
+
 gboolean
 jump_finder_take (JumpFinder *self, gboolean ended, StampedBlock *block, GstClockTimeDiff *jump)
 {
@@ -46,20 +59,23 @@ jump_finder_take (JumpFinder *self, gboolean ended, StampedBlock *block, GstCloc
       self->expected = first->stamps.start;
     self->anchored = TRUE;
     const GstClockTimeDiff offset = first->stamps.start - self->expected;
-    if (ABS (offset) <= TOLERANCE) {
+    if (!is_jump (self, offset, first)) {
+      self->jitters |= offset < -STAMP_ROUNDING;
       self->drift += first->stamps.end - length - self->expected;
       self->expected = first->stamps.end - length;
     } else if (!ended && self->waiting_time - length < PATIENCE) {
       return FALSE;
     } else {
       const GstClockTimeDiff lasting = find_lasting_offset (self, offset);
-      *jump = ABS (lasting) > TOLERANCE ? lasting : 0;
+      self->jitters |= offset - lasting > STAMP_ROUNDING;
+      *jump = is_jump (self, lasting, first) ? lasting : 0;
       self->expected += lasting;
       self->drift += lasting - *jump;
     }
   }
   self->expected += length;
   self->waiting_time -= length;
+  self->taken_time += length;
   *block = *first;
   g_free (g_queue_pop_head (&self->waiting));
   return TRUE;

@@ -10,6 +10,8 @@ typedef struct {
   GQueue waiting;
   GstClockTime waiting_time;
   gboolean anchored;
+  GstClockTime taken_time;
+  gboolean jitters;          /* the stamps have been seen to fall back */
   GstClockTimeDiff expected; /* the stamp of the first waiting block, if nothing jumps */
   GstClockTimeDiff drift;    /* how far the stamps have crept ahead of the samples */
 } JumpFinder;

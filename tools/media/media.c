@@ -2,6 +2,7 @@
 #include "media.h"
 
 #include <malloc.h>
+#include <sys/resource.h>
 
 #include "detection.h"
 
@@ -15,6 +16,10 @@ media_init (void)
   /* Blocks come and go in waves, and giving their memory back each time costs a tenth of a run. */
   mallopt (M_TRIM_THRESHOLD, 64 << 20);
   mallopt (M_MMAP_THRESHOLD, 4 << 20);
+  /* Each thread's own arena would reserve 64 MiB of a capped address space. */
+  struct rlimit cap;
+  if (getrlimit (RLIMIT_AS, &cap) == 0 && cap.rlim_cur != RLIM_INFINITY)
+    mallopt (M_ARENA_MAX, 1);
 #endif
 }
 

@@ -10,4 +10,4 @@ media_sources = files(
   'advice.c', 'block.c', 'bytes.c', 'codec.c', 'container.c', 'converter.c', 'cut.c',
   'decoder.c', 'detection.c', 'encoder.c', 'excerpt.c', 'ffmpeg.c', 'formats.c', 'harness.c',
   'jumps.c', 'junk.c', 'losses.c', 'media.c', 'mp4-tags.c', 'pieces.c', 'playback.c', 'source.c',
-  'tags.c', 'track.c', 'video.c', 'writer.c')
+  'tags.c', 'track.c', 'video.c', 'wav-input.c', 'writer.c')

@@ -130,7 +130,7 @@ track_free (Track *self)
 gboolean
 track_read (Track *self, StampedBlock *next, GError **error)
 {
-  *next = (StampedBlock){.stamps = {GST_CLOCK_STIME_NONE, GST_CLOCK_STIME_NONE}};
+  *next = (StampedBlock){.stamps = {.start = GST_CLOCK_STIME_NONE}};
   if (!self->decoder) {
     read_packet (self, next);
   } else if (!read_decoded (self, next, error)) {
