@@ -88,8 +88,8 @@ read_header (Container *self, const AVInputFormat *kind, const gchar *hint)
   /* Demuxers that nest others hand on the list of protocols, but not the function. */
   self->format->io_open = refuse_to_open;
   self->format->protocol_whitelist = ffmpeg_allocated (av_strdup ("none"));
-  self->plain = g_str_equal (kind->name, "wav");
-  if (self->plain)
+  self->wav = g_str_equal (kind->name, "wav");
+  if (self->wav)
     wav_input_prepare (self);
   ffmpeg_forget_cause ();
   return avformat_open_input (&self->format, hint, kind, NULL);
@@ -179,14 +179,16 @@ container_open (InputBytes *bytes, const gchar *path, guint track, GError **erro
   self->bytes = bytes;
   if (!open_demuxer (self, path, error))
     return NULL;
-  self->plain = self->plain && self->format->nb_streams > 0 && is_audio (self->format->streams[0]);
+  self->wav = self->wav && self->format->nb_streams > 0 && is_audio (self->format->streams[0]);
   /* What this fails to find out, decoding will report. */
-  if (!self->plain && !lacks_audio (self->format))
+  if (!self->wav && !lacks_audio (self->format))
     avformat_find_stream_info (self->format, NULL);
   if (!input_bytes_check (bytes, error) || !choose_streams (self, track, error))
     return NULL;
-  if (self->plain)
+  if (self->wav)
     wav_input_start (self);
+  else
+    self->bare = junk_is_bare_stream (self->format, self->audio);
   return g_steal_pointer (&self);
 }
 
@@ -207,7 +209,8 @@ container_read (Container *self)
   for (gint64 failed_at = -1;;) {
     const gint code = av_read_frame (self->format, packet);
     if (code >= 0 && packet->stream_index == self->audio->index && packet->size > 0) {
-      junk_count (&self->junk, self->format, packet);
+      if (self->bare)
+        junk_count (&self->junk, self->format, packet);
       return g_steal_pointer (&packet);
     }
     av_packet_unref (packet);
@@ -261,7 +264,7 @@ GstClockTime
 container_get_stated_length (const Container *self)
 {
   const AVFormatContext *format = self->format;
-  if (self->plain || format->duration_estimation_method != AVFMT_DURATION_FROM_STREAM)
+  if (self->wav || format->duration_estimation_method != AVFMT_DURATION_FROM_STREAM)
     return 0;
   const gboolean alone = self->tracks == 1 && !self->video && format->duration > 0;
   const GstClockTime length = container_get_stream_length (self->audio);

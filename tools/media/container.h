@@ -14,8 +14,8 @@ typedef struct {
   guint tracks;
   AVStream *video; /* NULL if there is none but cover art */
 
-  /* The packets are large, have no gaps between them, and need no trimming. */
-  gboolean plain;
+  /* Neither has time stamps but those that FFmpeg makes by counting. */
+  gboolean wav, bare;
   /* What was left unread when the demuxer gave up. */
   gint64 abandoned_bytes;
 
@@ -30,8 +30,8 @@ void container_free (Container *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Container, container_free)
 
-/* The track's next packet, marked by junk_count(). NULL at the end, which input_bytes_check() may
- * then explain. */
+/* The track's next packet, marked by junk_count() if it is bare. NULL at the end, which
+ * input_bytes_check() may then explain. */
 AVPacket *container_read (Container *self);
 
 /* When the timeline that a player shows begins, given the track's first time stamp. */

@@ -22,8 +22,8 @@ junk_is_tag (const AVPacket *packet)
          memcmp (packet->data + packet->size - ID3V1_SIZE, "TAG", 3) == 0;
 }
 
-static gboolean
-is_bare (const AVFormatContext *format, const AVStream *stream)
+gboolean
+junk_is_bare_stream (const AVFormatContext *format, const AVStream *stream)
 {
   const gint flags = format->iformat->flags;
   if (!(flags & AVFMT_GENERIC_INDEX) || (flags & AVFMT_TS_DISCONT) ||
@@ -57,8 +57,6 @@ void
 junk_count (JunkCounter *self, const AVFormatContext *format, AVPacket *packet)
 {
   const AVStream *stream = format->streams[packet->stream_index];
-  if (!is_bare (format, stream))
-    return;
   const gint64 position = avio_tell (format->pb);
   const gint64 skipped = self->position > 0 ? position - self->position - packet->size : 0;
   self->position = position;

@@ -11,6 +11,8 @@ typedef struct {
   gint largest_frame;
 } JunkCounter;
 
+gboolean junk_is_bare_stream (const AVFormatContext *format, const AVStream *stream);
+
 /* Marks the packet that `format` has just given with the junk before it and in it. */
 void junk_count (JunkCounter *self, const AVFormatContext *format, AVPacket *packet);
 

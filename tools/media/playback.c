@@ -90,7 +90,7 @@ account_for (Playback *self, Undecoded undecoded, GstClockTimeDiff jump, GError 
   if (jump > (broadcast ? LONGEST_BROADCAST_HOLE : LONGEST_HOLE)) {
     losses_add (&self->losses, LOSS_JUMP, position, jump);
   } else {
-    /* Stamps tell the length best, but those of a bare stream only count its frames. */
+    /* Stamps tell the length best, unless they only count the frames that are there. */
     losses_add (&self->losses, undecoded.bytes ? LOSS_UNDECODED : LOSS_HOLE, position,
                 jump > estimate / 2 ? jump : estimate);
     self->silent_frames = GST_CLOCK_TIME_TO_FRAMES (MAX (jump, 0), self->rate);

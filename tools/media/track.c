@@ -72,7 +72,7 @@ read_decoded (Track *self, StampedBlock *next, GError **error)
   }
   self->decoded_bytes += decoded.bytes;
   self->decoded_seconds += (gdouble) decoded.frames / MAX (decoded.format.rate, 1);
-  if (!self->container->plain)
+  if (!self->container->wav && !self->container->bare)
     next->stamps = decoded.stamps;
   next->block.frames = decoded.frames;
   next->block.samples = wrap (decoded.samples, (gsize) decoded.frames * decoded.format.frame_size,
@@ -108,7 +108,7 @@ track_new (Container *container, guint threads, GPtrArray *formats, GError **err
   self->formats = formats;
   const AVCodecParameters *codec = container->audio->codecpar;
   const GstAudioFormat sample = block_format_from_codec (codec->codec_id);
-  const gboolean raw = container->plain && sample != GST_AUDIO_FORMAT_UNKNOWN &&
+  const gboolean raw = container->wav && sample != GST_AUDIO_FORMAT_UNKNOWN &&
                        codec->block_align == codec->ch_layout.nb_channels *
                                                  av_get_exact_bits_per_sample (codec->codec_id) / 8;
   BlockFormat format = {0};
