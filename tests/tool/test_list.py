@@ -146,6 +146,7 @@ class Options(ToolCase):
         self.assert_fails("needs a FILE", "list", status=2)
         self.assert_fails("needs -o", "trim", "in.wav", status=2)
         self.assert_fails("is a switch", "list", "--auto-threshold=false", "in.wav", status=2)
+        self.assert_fails("need --detector", "list", "--model=vad.onnx", "in.wav", status=2)
         self.assert_fails("only once", "list", "-", "-", status=2)
         self.assert_fails(r"\.wav, \.flac, \.opus", "trim", "in.wav", "-o", "out.xyz", status=2)
         self.assert_fails("list takes no --rate", "list", "--rate=8000", "in.wav", status=2)

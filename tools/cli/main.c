@@ -27,9 +27,6 @@ complain (const GError *error, gint status)
 static gboolean
 load_speech_model (const GstStructure *properties, NsrDetector **holder)
 {
-  const GValue *detector = gst_structure_get_value (properties, "detector");
-  if (!detector || g_value_get_enum (detector) != NSR_DETECTOR_SPEECH)
-    return TRUE;
   NsrSettings settings;
   nsr_settings_init (&settings, NSR_FORMAT_F32, 1, 16000);
   settings.detector = NSR_DETECTOR_SPEECH;
@@ -102,7 +99,7 @@ run (gint argc, gchar **argv)
   if (options.output)
     output_sets_init ();
   g_autoptr (NsrDetector) model_holder = NULL;
-  if (!load_speech_model (options.settings, &model_holder))
+  if (options_detect_speech (&options) && !load_speech_model (options.settings, &model_holder))
     return EXIT_FAILURE;
   g_autoptr (GPtrArray) jobs = plan_jobs (&options, &error);
   if (!jobs || !cut_list_check (jobs, &error))

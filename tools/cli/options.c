@@ -2,6 +2,7 @@
 #include "options.h"
 
 #include <math.h>
+#include <nsr/nsr.h>
 #include <stdio.h>
 
 #include "commands.h"
@@ -167,6 +168,10 @@ check_values (const Options *options, GError **error)
     return fail (error, "%s needs -o OUT", command->name);
   if (options->from >= options->to)
     return fail (error, "--to must be later than --from");
+  if (!options_detect_speech (options) &&
+      (gst_structure_has_field (options->settings, "model") ||
+       gst_structure_has_field (options->settings, "speech-threshold")))
+    return fail (error, "--model and --speech-threshold need --detector=speech");
   if (options->manifest && (!*options->manifest || g_str_equal (options->manifest, "-")))
     return fail (error, "--manifest needs the name of a file");
   if (options->format && !g_strv_contains (command->formats, options->format)) {
@@ -237,6 +242,13 @@ options_parse (Options *options, gint argc, gchar **argv, GError **error)
   }
   return choose_command (options, words, error) && check_use (options, error) &&
          check_values (options, error);
+}
+
+gboolean
+options_detect_speech (const Options *options)
+{
+  const GValue *detector = gst_structure_get_value (options->settings, "detector");
+  return detector && g_value_get_enum (detector) == NSR_DETECTOR_SPEECH;
 }
 
 void

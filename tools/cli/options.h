@@ -43,6 +43,7 @@ typedef struct {
 
 /* Exits after --help and --version. `options` starts zeroed, and needs clearing either way. */
 gboolean options_parse (Options *options, gint argc, gchar **argv, GError **error);
+gboolean options_detect_speech (const Options *options);
 void options_clear (Options *options);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Options, options_clear)
