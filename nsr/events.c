@@ -39,10 +39,9 @@ nsr_events_update (NsrEvents *events, const NsrSettings *settings, const NsrRule
 void
 nsr_events_start (NsrEvents *events, const NsrSettings *settings, const NsrRule *rule)
 {
-  nsr_events_clear (events);
   *events = (NsrEvents){.cell = nsr_settings_get_shape (settings).cell,
-                        .readings = NSR_QUEUE_OF (NsrReading),
-                        .ready = NSR_QUEUE_OF (NsrEvent)};
+                        .readings = NSR_QUEUE_REUSING (events->readings, NsrReading),
+                        .ready = NSR_QUEUE_REUSING (events->ready, NsrEvent)};
   nsr_events_update (events, settings, rule);
 }
 

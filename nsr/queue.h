@@ -52,3 +52,7 @@ nsr_queue_empty (NsrQueue *queue)
 {
   queue->first = queue->end = 0;
 }
+
+/* An empty queue of `type` with the memory of `queue`, which is zeroed or was such a queue. */
+#define NSR_QUEUE_REUSING(queue, type)                                                             \
+  ((NsrQueue){.item_size = sizeof (type), .items = (queue).items, .capacity = (queue).capacity})

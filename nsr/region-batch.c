@@ -14,8 +14,8 @@
 
 /* The regions of consecutive clips. */
 typedef struct {
-  GArray *regions;
-  GArray *ends; /* of each clip's, as gsize */
+  NsrQueue regions;
+  NsrQueue ends; /* of each clip's, as gsize */
 } Found;
 
 /* What a backend offers for the settings. */
@@ -50,19 +50,19 @@ struct NsrRegionBatch {
 static void
 empty_found (Found *found)
 {
-  g_array_set_size (found->regions, 0);
-  g_array_set_size (found->ends, 0);
+  nsr_queue_empty (&found->regions);
+  nsr_queue_empty (&found->ends);
 }
 
 static void
 append_found (Found *found, const Found *more)
 {
-  for (guint i = 0; i < more->ends->len; i++) {
-    const gsize end = found->regions->len + g_array_index (more->ends, gsize, i);
+  const gsize before = nsr_queue_length (&found->regions);
 
-    g_array_append_val (found->ends, end);
-  }
-  g_array_append_vals (found->regions, more->regions->data, more->regions->len);
+  for (gsize i = 0; i < nsr_queue_length (&more->ends); i++)
+    NSR_QUEUE_PUSH (&found->ends, gsize, before + *NSR_QUEUE_AT (&more->ends, gsize, i));
+  for (gsize i = 0; i < nsr_queue_length (&more->regions); i++)
+    NSR_QUEUE_PUSH (&found->regions, NsrRegion, *NSR_QUEUE_AT (&more->regions, NsrRegion, i));
 }
 
 static void
@@ -93,7 +93,6 @@ static void
 end_clip (Worker *worker, guint64 length)
 {
   NsrRule *rule = &worker->rule;
-  gsize end;
 
   nsr_rule_advance (rule, length);
   nsr_rule_finish (rule);
@@ -101,10 +100,9 @@ end_clip (Worker *worker, guint64 length)
     const NsrRegion region = {decision->start, decision->end};
 
     if (decision->type == NSR_EVENT_REGION)
-      g_array_append_val (worker->found.regions, region);
+      NSR_QUEUE_PUSH (&worker->found.regions, NsrRegion, region);
   }
-  end = worker->found.regions->len;
-  g_array_append_val (worker->found.ends, end);
+  NSR_QUEUE_PUSH (&worker->found.ends, gsize, nsr_queue_length (&worker->found.regions));
 }
 
 static gboolean
@@ -250,8 +248,8 @@ free_worker (gpointer data)
   close_clip_sources (&worker->on_gpu);
   nsr_front_clear (&worker->front);
   nsr_rule_clear (&worker->rule);
-  g_array_unref (worker->found.regions);
-  g_array_unref (worker->found.ends);
+  nsr_queue_clear (&worker->found.regions);
+  nsr_queue_clear (&worker->found.ends);
   g_free (worker);
 }
 
@@ -264,8 +262,7 @@ add_worker (NsrRegionBatch *batch, GError **error)
   Worker *worker = g_new0 (Worker, 1);
 
   worker->settings = &batch->settings;
-  worker->found = (Found){g_array_new (FALSE, FALSE, sizeof (NsrRegion)),
-                          g_array_new (FALSE, FALSE, sizeof (gsize))};
+  worker->found = (Found){NSR_QUEUE_OF (NsrRegion), NSR_QUEUE_OF (gsize)};
   if (!nsr_front_open (&worker->front, &batch->settings, &listener, worker, error)) {
     free_worker (worker);
     return FALSE;
@@ -333,11 +330,11 @@ nsr_region_batch_get (const NsrRegionBatch *batch, gsize clip, gsize *count)
   gsize first;
 
   *count = 0;
-  if (clip >= found->ends->len)
+  if (clip >= nsr_queue_length (&found->ends))
     return NULL;
-  first = clip > 0 ? g_array_index (found->ends, gsize, clip - 1) : 0;
-  *count = g_array_index (found->ends, gsize, clip) - first;
-  return *count > 0 ? &g_array_index (found->regions, NsrRegion, first) : NULL;
+  first = clip > 0 ? *NSR_QUEUE_AT (&found->ends, gsize, clip - 1) : 0;
+  *count = *NSR_QUEUE_AT (&found->ends, gsize, clip) - first;
+  return *count > 0 ? NSR_QUEUE_AT (&found->regions, NsrRegion, first) : NULL;
 }
 
 NsrRegionBatch *

@@ -144,11 +144,10 @@ nsr_settings_check_change (const NsrSettings *from, const NsrSettings *to, GErro
 NsrShape
 nsr_settings_get_shape (const NsrSettings *settings)
 {
-  NsrShape shape = {settings->format, settings->channels, settings->window, MIN_CELL};
+  const guint longest = CLAMP (settings->rate / CELLS_A_SECOND, MIN_CELL, MAX_CELL);
 
-  while (shape.cell < MAX_CELL && 2 * shape.cell <= settings->rate / CELLS_A_SECOND)
-    shape.cell *= 2;
-  return shape;
+  return (NsrShape){settings->format, settings->channels, settings->window,
+                    1U << (g_bit_storage (longest) - 1)};
 }
 
 gboolean

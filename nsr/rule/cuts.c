@@ -11,9 +11,9 @@ typedef struct {
 #define PLATEAU(cuts, index) NSR_QUEUE_AT (&(cuts)->plateaus, Plateau, index)
 
 void
-nsr_cuts_init (NsrCuts *cuts, guint cell)
+nsr_cuts_start (NsrCuts *cuts, guint cell)
 {
-  *cuts = (NsrCuts){.cell = cell, .plateaus = NSR_QUEUE_OF (Plateau)};
+  *cuts = (NsrCuts){.cell = cell, .plateaus = NSR_QUEUE_REUSING (cuts->plateaus, Plateau)};
 }
 
 void

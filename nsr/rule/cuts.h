@@ -10,7 +10,8 @@ typedef struct {
   NsrQueue plateaus; /* of equally loud cells */
 } NsrCuts;
 
-void nsr_cuts_init (NsrCuts *cuts, guint cell);
+/* Begins a stream, with zeroed cuts or ones that were in use. */
+void nsr_cuts_start (NsrCuts *cuts, guint cell);
 void nsr_cuts_clear (NsrCuts *cuts);
 
 /* Adds `count` cells of this energy to the grid. */

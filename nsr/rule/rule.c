@@ -32,10 +32,11 @@ nsr_rule_update (NsrRule *rule, const NsrSettings *settings)
 void
 nsr_rule_start (NsrRule *rule, const NsrSettings *settings, guint64 look_back)
 {
-  nsr_rule_clear (rule);
-  *rule = (NsrRule){.look_back = look_back, .gather.decisions = NSR_QUEUE_OF (NsrDecision)};
+  *rule = (NsrRule){.look_back = look_back,
+                    .cuts = rule->cuts,
+                    .gather.decisions = NSR_QUEUE_REUSING (rule->gather.decisions, NsrDecision)};
   nsr_rule_update (rule, settings);
-  nsr_cuts_init (&rule->cuts, nsr_settings_get_shape (settings).cell);
+  nsr_cuts_start (&rule->cuts, nsr_settings_get_shape (settings).cell);
 }
 
 void
