@@ -58,7 +58,9 @@ class Folders(ToolCase):
         plant(*TREE)
 
     def test_tree_is_mirrored(self):
-        for number, root in enumerate(["corpus", "corpus/", "./corpus//", Path("corpus").resolve()]):
+        for number, root in enumerate(
+            ["corpus", "corpus/", "./corpus//", Path("corpus").resolve()]
+        ):
             with self.subTest(root):
                 self.nsr("trim", root, "-o", f"out{number}", "--rate=8000")
                 self.assertEqual(below(f"out{number}"), TREE)
@@ -79,7 +81,9 @@ class Folders(ToolCase):
             Path("corpus/b", name).write_text('{"text": "What was said."}\n' * 20)
         words = {"id": 1, "text": "Ça été dit. " * 9, "duration": 1.5, "start": 0}
         for encoding in ["utf-8", "utf-16", "cp1252"]:
-            Path(f"corpus/b/{encoding}.json").write_text(json.dumps(words, ensure_ascii=False), encoding)
+            Path(f"corpus/b/{encoding}.json").write_text(
+                json.dumps(words, ensure_ascii=False), encoding
+            )
         Path("corpus/b/001.srt").write_text("1\n00:00:00,500 --> 00:00:01,000\nSaid.\n\n")
         Path("corpus/b/all.m3u").write_text("#EXTM3U\n#EXTINF:4,One\n001.wav\n")
         Path("corpus/b/empty").touch()
@@ -173,7 +177,9 @@ class NameLists(ToolCase):
         self.assert_fails("only once", "list", "--files-from=-", "-", status=2)
         unmarked = "in.wav\n".encode("utf-16-le")
         self.assert_fails("byte order mark", "list", "--files-from=-", input=unmarked, status=2)
-        self.assert_fails("gone.wav: .*No such", "list", "--files-from=-", input=b"gone.wav\nin.wav")
+        self.assert_fails(
+            "gone.wav: .*No such", "list", "--files-from=-", input=b"gone.wav\nin.wav"
+        )
 
 
 class Manifests(ToolCase):
@@ -351,7 +357,9 @@ class Shards(ToolCase):
         for extra in [[], ["--force"], ["--skip-existing"]]:
             with self.subTest(extra):
                 tools = [
-                    subprocess.Popen([*command, f"--shard={k}/4", *extra], stdout=subprocess.DEVNULL)
+                    subprocess.Popen(
+                        [*command, f"--shard={k}/4", *extra], stdout=subprocess.DEVNULL
+                    )
                     for k in (1, 2, 3, 4)
                 ]
                 self.assertEqual([tool.wait() for tool in tools], [0] * 4)

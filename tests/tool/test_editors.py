@@ -50,7 +50,15 @@ def make_video(path, bursts, fps, rate, *options):
     ffmpeg(
         *["-f", "rawvideo", "-pix_fmt", "gray", "-s", f"{WIDTH}x{HEIGHT}", "-framerate", str(fps)],
         *["-i", "-", "-f", "s16le", "-ar", str(rate), "-i", "sound.raw"],
-        *["-pix_fmt", "yuv420p", "-af", "asetnsamples=n=1024:p=0", *LOSSLESS, *options, f"file:{path}"],
+        *[
+            "-pix_fmt",
+            "yuv420p",
+            "-af",
+            "asetnsamples=n=1024:p=0",
+            *LOSSLESS,
+            *options,
+            f"file:{path}",
+        ],
         data=pictures,
     )
     return path
@@ -180,7 +188,9 @@ class DecisionLists(EditorCase):
     def read_clips(self, source, fps, start="00:00:00:00"):
         """Checks the list's form, and that its timeline has no gaps."""
         header, *events = self.cut_list("edl", source).read_text().split("\n\n")
-        self.assertEqual(header, f"TITLE: {source}\nFCM: {'' if ';' in start else 'NON-'}DROP FRAME")
+        self.assertEqual(
+            header, f"TITLE: {source}\nFCM: {'' if ';' in start else 'NON-'}DROP FRAME"
+        )
         clips, position = [], 0
         for number, event in enumerate(events, 1):
             line, comment = event.splitlines()
@@ -198,7 +208,9 @@ class DecisionLists(EditorCase):
         for fps, start in [(25, "10:00:00:00"), (NTSC, "00:59:58:00"), (NTSC, "01:00:58;00")]:
             with self.subTest(start):
                 make_video("talk.mov", bursts, fps, RATE, "-c:v", "mpeg4", "-timecode", start)
-                self.assertEqual(self.read_clips("talk.mov", fps, start), outward(bursts, fps, RATE))
+                self.assertEqual(
+                    self.read_clips("talk.mov", fps, start), outward(bursts, fps, RATE)
+                )
 
     def test_regions_on_frames_gain_none_and_those_in_one_frame_join(self):
         make_video("talk.nut", [(1600, 3200), (8000, 8100), (8200, 9700)], 30, 48000)
@@ -208,6 +220,10 @@ class DecisionLists(EditorCase):
         picture = ["-f", "lavfi", "-i", "color=s=16x16:r=25:d=1", "-c:v", "mpeg4"]
         ffmpeg("-f", "lavfi", "-i", "aevalsrc=0.5:d=1.02", *picture, "-c:a", "pcm_s16le", "a.mov")
         self.assertEqual(self.read_clips("a.mov", 25), [(0, 25)])
+
+    def test_rate_that_is_only_a_clock(self):
+        make_video("talk.nut", BURSTS[:1], 1000, RATE)
+        self.assertEqual(self.read_clips("talk.nut", 30), outward(BURSTS[:1], 30, RATE))
 
     def test_without_a_picture(self):
         self.assertEqual(self.read_clips(encode("a.flac"), 25), outward(BURSTS, 25, RATE))

@@ -10,7 +10,17 @@ import subprocess
 import time
 from pathlib import Path
 
-from support import BURSTS, DEFAULT_REGIONS, EXACT, FRAMES, ToolCase, probe, samples, wav_header, write_wav
+from support import (
+    BURSTS,
+    DEFAULT_REGIONS,
+    EXACT,
+    FRAMES,
+    ToolCase,
+    probe,
+    samples,
+    wav_header,
+    write_wav,
+)
 
 NAMES = [
     "a b.wav",
@@ -198,7 +208,9 @@ class Reports(ToolCase):
         shown = b""
         while not shown.endswith(b"end"):
             shown += os.read(screen, 1000)
-        self.assertRegex(shown, rb"\.\.\.[long]+\.wav, file \d+ of 300[^\r]* \(\d+%\), \d:\d\d:\d\d left")
+        self.assertRegex(
+            shown, rb"\.\.\.[long]+\.wav, file \d+ of 300[^\r]* \(\d+%\), \d:\d\d:\d\d left"
+        )
 
     def test_missing_speech_model_is_told_once(self):
         env = os.environ | dict.fromkeys(["XDG_DATA_HOME", "XDG_DATA_DIRS"], str(Path.cwd()))

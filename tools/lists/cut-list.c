@@ -10,6 +10,9 @@
 #define ROUNDING_ERROR 2
 /* A lossy codec pads the audio, so that it can outlast the picture by about this much. */
 #define CODEC_PADDING (100 * GST_MSECOND)
+/* A browser's recording states no rate, and FFmpeg then gives that of its clock, such as 1000. */
+#define HIGHEST_CREDIBLE_RATE 480
+#define ASSUMED_RATE 30
 
 typedef struct {
   const gchar *name;
@@ -101,6 +104,11 @@ cut_list_run (const Job *job, GError **error)
   self.has_picture = video->rate_n > 0 && video->rate_d > 0;
   if (!self.has_picture)
     *video = (MediaVideo){.rate_n = format->rate_without_picture, .rate_d = 1};
+  if (self.has_picture && video->rate_n / video->rate_d > HIGHEST_CREDIBLE_RATE) {
+    console_note (job, "has no steady frame rate, so the cuts are for %d a second", ASSUMED_RATE);
+    video->rate_n = ASSUMED_RATE;
+    video->rate_d = 1;
+  }
   if (format->is_timeline && clips->len > 0 &&
       g_array_index (clips, Clip, 0).sound_start + CODEC_PADDING < video->start)
     console_note (job, "the timeline leaves out the sound before the picture starts, at %.2f s",
