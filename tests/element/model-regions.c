@@ -101,7 +101,7 @@ compare_regions (const Stretch *stretch, const GArray *expected, gboolean comple
     g_assert_cmpuint (next, <, expected->len);
     g_assert_cmpuint (region->start, ==, start);
     if (region->end == OPEN_END)
-      break;
+      return;
     g_assert_true (longest == 0 || region->end - region->start <= longest);
     start = region->end;
     if (region->end != RANGE (expected, next).end)
