@@ -4,6 +4,16 @@
 
 #include <gst/audio/audio.h>
 
+/* As gst_buffer_make_writable(), which takes a lock to look for a list that holds the buffer. A
+ * list would have a reference of its own. */
+static inline GstBuffer *
+gst_nsr_buffer_make_writable (GstBuffer *buffer)
+{
+  return G_LIKELY (GST_MINI_OBJECT_REFCOUNT_VALUE (buffer) == 1)
+             ? buffer
+             : gst_buffer_make_writable (buffer);
+}
+
 /* A new buffer that shares `frames` frames of `buffer`, after the first `skip`. It has no times. */
 GstBuffer *gst_nsr_buffer_cut (GstBuffer *buffer, gsize frame_size, gsize skip, gsize frames);
 

@@ -277,7 +277,7 @@ mute (GstNsrSender *self, GstBuffer *buffer, gsize size)
     g_clear_pointer (&self->silence, gst_memory_unref);
     self->silence = gst_nsr_silence_new (self->format.finfo, size);
   }
-  buffer = gst_buffer_make_writable (buffer);
+  buffer = gst_nsr_buffer_make_writable (buffer);
   gst_buffer_replace_all_memory (buffer, self->silence->size == size
                                              ? gst_memory_ref (self->silence)
                                              : gst_memory_share (self->silence, 0, (gssize) size));
@@ -289,7 +289,7 @@ static GstBuffer *
 set_flag (GstBuffer *buffer, GstBufferFlags flag, gboolean wanted)
 {
   if (GST_BUFFER_FLAG_IS_SET (buffer, flag) != wanted) {
-    buffer = gst_buffer_make_writable (buffer);
+    buffer = gst_nsr_buffer_make_writable (buffer);
     GST_BUFFER_FLAGS (buffer) ^= flag;
   }
   return buffer;
@@ -299,7 +299,7 @@ set_flag (GstBuffer *buffer, GstBufferFlags flag, gboolean wanted)
 static GstBuffer *
 close_up (GstNsrSender *self, const GstNsrItem *item)
 {
-  GstBuffer *buffer = gst_buffer_make_writable (item->buffer);
+  GstBuffer *buffer = gst_nsr_buffer_make_writable (item->buffer);
 
   if (get_timing (self) == GST_NSR_TIMING_SKIP && (!self->follows_on || item->anchored))
     skip_to (self, GST_BUFFER_PTS (buffer));
@@ -322,7 +322,7 @@ keep_time (GstNsrSender *self, GstBuffer *buffer)
     self->resyncs = FALSE;
   }
   if (G_UNLIKELY (GST_BUFFER_PTS (buffer) < self->latest_pts)) {
-    buffer = gst_buffer_make_writable (buffer);
+    buffer = gst_nsr_buffer_make_writable (buffer);
     GST_BUFFER_PTS (buffer) = self->latest_pts;
   }
   return buffer;
@@ -334,7 +334,7 @@ mark_region (GstNsrSender *self, GstBuffer *buffer, gboolean last)
   if (self->snapshot->policy.splits)
     buffer = set_flag (buffer, GST_BUFFER_FLAG_DELTA_UNIT, self->region_has_audio);
   if (self->snapshot->attach_meta) {
-    buffer = gst_buffer_make_writable (buffer);
+    buffer = gst_nsr_buffer_make_writable (buffer);
     gst_nsr_meta_add (buffer, self->region_index, self->region_start, !self->region_has_audio,
                       last);
   }
