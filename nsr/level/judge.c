@@ -46,7 +46,8 @@
 
 /* A steady background. */
 #define STEADY_UNREST DB (13)
-#define STEADY_SPREAD DB (1)
+#define LEAST_SPREAD DB (0.5)
+#define MOST_SPREAD DB (3)
 #define STEADY_PEAKS DB (4)
 #define EVEN_RANGE DB (6)
 #define STEADY_SLOTS 3
@@ -55,6 +56,7 @@
 #define NOISE_GLIDE 0.4
 #define ONLY_NOISE_PERCENT 70
 #define STILL_ONLY_NOISE_PERCENT 50
+#define RUMBLE_RANGE DB (20)
 #define TONE_SLOTS 4
 
 /* What the remembered slots say about the background. */
@@ -107,7 +109,7 @@ second_lowest_of (const gint16 *ring)
 static void
 count_background (const NsrJudge *judge, Floor *floor)
 {
-  const gint spread = STEADY_SPREAD + floor->unrest / 4;
+  const gint spread = MIN (LEAST_SPREAD + floor->unrest / 2, MOST_SPREAD);
   const gint16 mean = (gint16) (floor->mean + spread);
   const gint16 most = (gint16) (floor->top + spread + STEADY_PEAKS);
   gint16 count = 0;
@@ -185,6 +187,12 @@ follow_swings (NsrJudge *judge, const Floor *floor)
     judge->swing_bottom = 0;
 }
 
+static gint
+faint_rumble_top (const Floor *floor)
+{
+  return MIN (floor->dips + RUMBLE_RANGE, FAINT);
+}
+
 /* Whether there is hardly anything but steady noise, whose level jumps about where that of speech
  * glides. It takes more to begin to think so than to go on. */
 static void
@@ -192,7 +200,9 @@ follow_noise (NsrJudge *judge, const Floor *floor)
 {
   const guint percent = judge->is_only_noise ? STILL_ONLY_NOISE_PERCENT : ONLY_NOISE_PERCENT;
   const guint recent = judge->is_only_noise ? 1 : RECENT_SLOTS;
+  const gboolean is_faint = judge->most[judge->newest] < faint_rumble_top (floor);
 
+  judge->faint_slots = is_faint ? MIN (judge->faint_slots + 1, NSR_JUDGE_SLOTS) : 0;
   judge->is_only_noise = floor->recent >= recent && floor->slots * 100 >= judge->slots * percent &&
                          judge->glide < NOISE_GLIDE && floor->mean < HIGHEST_LONE_NOISE;
 }
@@ -251,6 +261,10 @@ allowed_threshold (const NsrJudge *judge, const Floor *floor)
     return threshold;
   if (has_floor && judge->swing_bottom > 0)
     threshold = threshold_under_sound (judge, floor);
+  /* Rumble is never steady, but if it is faint and nothing else has come for long, it is no sound.
+   */
+  if (judge->faint_slots == NSR_JUDGE_SLOTS)
+    threshold = MAX (threshold, faint_rumble_top (floor));
   return judge->is_only_noise ? MAX (threshold, floor->top + ABOVE_FLOOR + room) : threshold;
 }
 

@@ -29,7 +29,8 @@ typedef struct {
 
   gdouble glide; /* the mean of the last few slots' */
   gboolean is_only_noise;
-  guint flat_slots;  /* in a row, up to now */
+  guint faint_slots; /* in a row, up to now */
+  guint flat_slots;  /* likewise */
   guint gated_slots; /* left for which a stretch of digital silence is remembered */
   guint tail_slots;  /* left for which a sound may be trailing off */
 } NsrJudge;

@@ -13,8 +13,8 @@
 
 #define DIGITAL_SILENCE 1e-12
 #define ROUNDING_NOISE 2e-10
-/* Hum beats against the steps, and so glides, but over less than this ratio. */
-#define GLIDE_RANGE 3
+/* Hum and the rumble in pink noise glide too, but over less than this ratio. */
+#define GLIDE_RANGE 5
 
 void
 nsr_tracker_start (NsrTracker *tracker, guint rate, guint cell, guint window, gboolean live)

@@ -204,6 +204,17 @@ test_dead_feed_raises_the_alarm (void)
 }
 
 static void
+test_faint_rumble_becomes_silence (void)
+{
+  g_auto (Scene) scene = new_scene (40);
+
+  for (guint tenth = 0; tenth < 400; tenth++)
+    noise (&scene, tenth / 10.0, (tenth + 1) / 10.0, -75 + 4 * sin (tenth * 0.4));
+  play (&scene);
+  assert_pause (&scene, 11.5, 40);
+}
+
+static void
 test_one_word (void)
 {
   for (guint tenths = 3; tenths <= 9; tenths += 2) {
@@ -347,6 +358,7 @@ main (int argc, char **argv)
   g_test_add_func ("/auto-threshold/switching", test_switching_on_and_off);
   g_test_add_func ("/auto-threshold/tone", test_steady_tone_is_sound);
   g_test_add_func ("/auto-threshold/dead-feed", test_dead_feed_raises_the_alarm);
+  g_test_add_func ("/auto-threshold/rumble", test_faint_rumble_becomes_silence);
   g_test_add_func ("/auto-threshold/one-word", test_one_word);
   g_test_add_func ("/auto-threshold/bang", test_early_bang_spoils_nothing);
   g_test_add_func ("/auto-threshold/fade", test_rhythmic_music_fades_out);
