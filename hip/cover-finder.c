@@ -6,12 +6,14 @@
 #include "nsr/decibels.h"
 #include "nsr/level/tracker.h"
 #include "nsr/limit.h"
+#include "nsr/queue.h"
 #include "nsr/settings.h"
 
 /* Bounds the pinned memory, which grows with the clips of a group. */
 #define GROUP_SIZE (1U << 30)
 /* As the shift of an NsrCellArray, it gives each clip one value. */
 #define WHOLE_CLIP 63
+#define TILES_AHEAD 16
 
 typedef struct {
   gsize covers, cells;
@@ -30,11 +32,12 @@ typedef struct {
   NsrTracker fresh_tracker;
 
   /* Of all clips, and where each one's end. */
-  GArray *covers, *cells, *ends;
+  NsrQueue covers, cells, ends;
 } Finder;
 
 /* One group, on its way through the kernels. */
 typedef struct {
+  const Finder *finder;
   NsrGroup group;
   NsrLauncher launcher;
   NsrRunJob job;
@@ -90,9 +93,7 @@ stage_group (Finder *self, Pass *pass, gpointer stream, GError **error)
   pass->launcher.slicing = slicing;
   pass->launcher.audio.chosen = self->settings.channel + 1;
   if (nsr_settings_is_automatic (&self->settings) &&
-      !nsr_offset_remover_run (&self->remover, &pass->group, &pass->launcher, self->cell_shift,
-                               (guint64) self->fresh_tracker.opening_cells << self->cell_shift,
-                               error))
+      !nsr_offset_remover_run (&self->remover, &pass->group, &pass->launcher, error))
     return FALSE;
   pass->job = nsr_run_job_new (&pass->launcher, self->parent.look_back + self->parent.bridge);
   return place_results (self, pass, error);
@@ -139,26 +140,28 @@ find_peak_limits (Finder *self, Pass *pass, GError **error)
   return TRUE;
 }
 
+static void
+track_clip (gconstpointer data, gsize clip, guint64 preceding, guint64 length)
+{
+  const Pass *pass = data;
+  const Finder *self = pass->finder;
+  const gdouble lowest = threshold_for (self, self->slicing.window);
+  const gsize first = (preceding >> self->cell_shift) + clip, count = length >> self->cell_shift;
+  const gdouble *cells = pass->cells.values + first;
+  gdouble *limits = pass->job.limits.values + first;
+  NsrTracker tracker = self->fresh_tracker;
+
+  nsr_tracker_open (&tracker, cells, MIN (count, tracker.opening_cells));
+  limits[0] = nsr_tracker_get_limit (&tracker, lowest);
+  nsr_tracker_add_cells (&tracker, cells, count, lowest, limits + 1);
+}
+
 static gboolean
 find_automatic_limits (const Finder *self, Pass *pass, GError **error)
 {
-  const NsrClips *clips = &pass->group.clips;
-  const gdouble lowest = threshold_for (self, self->slicing.window);
-  guint64 preceding = 0;
-
   if (!NSR_CALL (self->scratch.gpu->runtime, error, stream_sync, pass->launcher.stream))
     return FALSE;
-  for (gsize i = 0; i < clips->count; preceding += nsr_clips_length (clips, i++)) {
-    const gsize first = (preceding >> self->cell_shift) + i;
-    const gsize count = nsr_clips_length (clips, i) >> self->cell_shift;
-    const gdouble *cells = pass->cells.values + first;
-    gdouble *limits = pass->job.limits.values + first;
-    NsrTracker tracker = self->fresh_tracker;
-
-    nsr_tracker_open (&tracker, cells, MIN (count, tracker.opening_cells));
-    limits[0] = nsr_tracker_get_limit (&tracker, lowest);
-    nsr_tracker_add_cells (&tracker, cells, count, lowest, limits + 1);
-  }
+  nsr_group_for_each_clip (&pass->group, self->settings.threads, track_clip, pass);
   return TRUE;
 }
 
@@ -184,18 +187,21 @@ collect_covers (Finder *self, const NsrRunJob *job, guint first, guint end)
     const guint64 start = (tile - first) * tile_frames;
     const NsrRun *runs = job->runs + (gsize) tile * job->room;
 
+    /* What the GPU has written is in none of the processor's caches. */
+    __builtin_prefetch (job->runs +
+                        (gsize) MIN (tile + TILES_AHEAD, job->tiling.tiles) * job->room);
     for (guint i = 0; i < job->counts[tile]; i++) {
       const gboolean opens = cover.end == 0 || start + runs[i].first + 1 - cover.end > job->reach;
 
       if (opens && cover.end > 0)
-        g_array_append_val (self->covers, cover);
+        NSR_QUEUE_PUSH (&self->covers, NsrRegion, cover);
       if (opens)
         cover.start = NSR_COVER_START (start + runs[i].first, self->slicing.window);
       cover.end = start + runs[i].last + 1;
     }
   }
   if (cover.end > 0)
-    g_array_append_val (self->covers, cover);
+    NSR_QUEUE_PUSH (&self->covers, NsrRegion, cover);
 }
 
 static void
@@ -207,27 +213,40 @@ collect (Finder *self, const Pass *pass)
 
   for (gsize i = 0; i < clips->count; i++) {
     const guint64 length = nsr_clips_length (clips, i);
-    Ends ends;
+    const gsize n_cells = self->settings.max_region > 0 ? length >> self->cell_shift : 0;
 
     collect_covers (self, &pass->job, nsr_tiling_get_first (tiling, i, preceding),
                     nsr_tiling_get_first (tiling, i + 1, preceding + length));
-    if (self->settings.max_region > 0)
-      g_array_append_vals (self->cells, pass->cells.values + (preceding >> self->cell_shift) + i,
-                           length >> self->cell_shift);
-    ends = (Ends){self->covers->len, self->cells->len};
-    g_array_append_val (self->ends, ends);
+    if (n_cells > 0)
+      memcpy (nsr_queue_reserve (&self->cells, n_cells),
+              pass->cells.values + (preceding >> self->cell_shift) + i, n_cells * sizeof (gdouble));
+    self->cells.end += n_cells;
+    NSR_QUEUE_PUSH (&self->ends, Ends, ((Ends){self->covers.end, self->cells.end}));
     preceding += length;
   }
 }
 
 static gboolean
+launch_search (Finder *self, Pass *pass, GError **error)
+{
+  const NsrLauncher *launcher = &pass->launcher;
+  NsrKernel kernel = launcher->format == NSR_FORMAT_F32 ? NSR_KERNEL_runs_F32 : NSR_KERNEL_runs_S16;
+
+  if (self->needs_cells || by_peak (self) || self->slicing.window / NSR_MAX_SLICE >= NSR_MAX_LEAD ||
+      !nsr_suits_mono_kernels (launcher->format, self->settings.channels, launcher->audio.data,
+                               self->slicing.window))
+    kernel = NSR_KERNEL_runs;
+  return (kernel != NSR_KERNEL_runs || launch_sums (self, pass, error)) &&
+         find_limits (self, pass, error) &&
+         nsr_launch_tiles (launcher, kernel, &pass->job.tiling, FALSE, error);
+}
+
+static gboolean
 analyse_group (Finder *self, NsrClips *rest, gpointer stream, GError **error)
 {
-  Pass pass = {.group = nsr_scratch_take_group (&self->scratch, rest, GROUP_SIZE)};
+  Pass pass = {.finder = self, .group = nsr_scratch_take_group (&self->scratch, rest, GROUP_SIZE)};
   const gboolean ok =
-      stage_group (self, &pass, stream, error) && launch_sums (self, &pass, error) &&
-      find_limits (self, &pass, error) &&
-      nsr_launch_tiles (&pass.launcher, NSR_KERNEL_runs, &pass.job.tiling, FALSE, error);
+      stage_group (self, &pass, stream, error) && launch_search (self, &pass, error);
 
   if (!nsr_scratch_release (&self->scratch, ok, FALSE, stream, error))
     return FALSE;
@@ -243,9 +262,9 @@ find_covers (NsrClipSource *source, const NsrClips *clips, gpointer stream, GErr
   NsrVisit visit;
   gboolean ok;
 
-  g_array_set_size (self->covers, 0);
-  g_array_set_size (self->cells, 0);
-  g_array_set_size (self->ends, 0);
+  nsr_queue_empty (&self->covers);
+  nsr_queue_empty (&self->cells);
+  nsr_queue_empty (&self->ends);
   ok = nsr_gpu_enter (gpu, &visit, error) &&
        (clips->memory == NSR_MEMORY_HOST || !clips->data ||
         nsr_gpu_check_memory (gpu, clips->data, "clips", error));
@@ -258,12 +277,14 @@ static NsrClipFindings
 get_findings (NsrClipSource *source, gsize clip)
 {
   const Finder *self = (const Finder *) source;
-  const Ends first = clip > 0 ? g_array_index (self->ends, Ends, clip - 1) : (Ends){0, 0};
-  const Ends end = g_array_index (self->ends, Ends, clip);
+  const Ends first = clip > 0 ? *NSR_QUEUE_AT (&self->ends, Ends, clip - 1) : (Ends){0, 0};
+  const Ends end = *NSR_QUEUE_AT (&self->ends, Ends, clip);
 
-  return (NsrClipFindings){
-      &g_array_index (self->covers, NsrRegion, first.covers), end.covers - first.covers,
-      &g_array_index (self->cells, gdouble, first.cells), end.cells - first.cells};
+  return (NsrClipFindings){end.covers > 0 ? NSR_QUEUE_AT (&self->covers, NsrRegion, first.covers)
+                                          : NULL,
+                           end.covers - first.covers,
+                           end.cells > 0 ? NSR_QUEUE_AT (&self->cells, gdouble, first.cells) : NULL,
+                           end.cells - first.cells};
 }
 
 static void
@@ -279,9 +300,9 @@ free_finder (NsrClipSource *source)
     nsr_gpu_leave (&visit, FALSE, NULL);
   }
   nsr_scratch_clear (&self->scratch);
-  g_array_unref (self->covers);
-  g_array_unref (self->cells);
-  g_array_unref (self->ends);
+  nsr_queue_clear (&self->covers);
+  nsr_queue_clear (&self->cells);
+  nsr_queue_clear (&self->ends);
   g_free (self);
 }
 
@@ -302,10 +323,13 @@ nsr_hip_cover_finder_new (const NsrSettings *settings, GError **error)
                      settings->live);
   self->needs_cells = settings->max_region > 0 || nsr_settings_is_automatic (settings);
   self->cell_shift = g_bit_nth_lsf (shape.cell, -1);
+  self->remover = (NsrOffsetRemover){
+      self->cell_shift, (guint64) self->fresh_tracker.opening_cells << self->cell_shift,
+      .threads = settings->threads};
   self->slicing = nsr_slicing_new (shape.window, self->needs_cells ? shape.cell : NSR_MAX_SLICE);
-  self->covers = g_array_sized_new (FALSE, FALSE, sizeof (NsrRegion), 1);
-  self->cells = g_array_sized_new (FALSE, FALSE, sizeof (gdouble), 1);
-  self->ends = g_array_new (FALSE, FALSE, sizeof (Ends));
+  self->covers = NSR_QUEUE_OF (NsrRegion);
+  self->cells = NSR_QUEUE_OF (gdouble);
+  self->ends = NSR_QUEUE_OF (Ends);
   if (nsr_scratch_init (&self->scratch, settings->device, settings->format, settings->channels,
                         error))
     return &self->parent;

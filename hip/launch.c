@@ -75,6 +75,19 @@ nsr_tiling_get_first (const NsrTiling *tiling, gsize clip, guint64 preceding)
   return preceding / (tiling->tile_slices << tiling->slicing.shift) + clip;
 }
 
+static gboolean
+is_aligned (gconstpointer data, guint size)
+{
+  return size % 2 == 0 && GPOINTER_TO_SIZE (data) % size == 0;
+}
+
+gboolean
+nsr_suits_mono_kernels (NsrFormat format, guint channels, gconstpointer data, guint window)
+{
+  return (format == NSR_FORMAT_S16 || format == NSR_FORMAT_F32) && channels == 1 &&
+         is_aligned (data, nsr_format_size (format)) && window >= NSR_MAX_SLICE;
+}
+
 guint
 nsr_launcher_get_full_load (const NsrLauncher *launcher)
 {
@@ -113,6 +126,7 @@ nsr_launch_tiles (const NsrLauncher *launcher, NsrKernel kernel, NsrTiling *tili
 
   if (tiling->tiles == 0)
     return NSR_REFUSE (error, "The batch is too large for one call on the GPU");
+  tiling->audio.aligned = is_aligned (tiling->audio.data, tiling->audio.encoding.size);
   if (inwards && tiling->tiles > nsr_launcher_get_full_load (launcher))
     tiling->pass_shift = INWARD_PASS_SHIFT;
   columns = divide_up (tiling->tiles, 1U << tiling->pass_shift);

@@ -25,6 +25,9 @@ typedef struct {
 NsrTiling nsr_tiling_new (const NsrLauncher *launcher, guint tile_slices);
 /* The first tile number of a clip that has `preceding` frames before it. */
 guint nsr_tiling_get_first (const NsrTiling *tiling, gsize clip, guint64 preceding);
+/* Whether the kernels of hip/kernels/mono.hpp can take such audio. */
+gboolean nsr_suits_mono_kernels (NsrFormat format, guint channels, gconstpointer data,
+                                 guint window);
 /* The tiles that keep the GPU busy. */
 guint nsr_launcher_get_full_load (const NsrLauncher *launcher);
 /* Doubles `slices`, up to `most`, while that leaves about `tiles` tiles or more. */

@@ -6,60 +6,57 @@
 #include "nsr/level/offset.h"
 
 typedef struct {
+  const NsrOffsetRemover *remover;
   NsrFormat format;
   guint channels; /* that are searched */
   gsize frame_size;
-  guint cell_shift;
-  guint shift; /* the same for the cells whose probes are judged together */
-  guint64 opening;
+  guint shift; /* NSR_PROBES cells have 2 to this power of frames */
+  const guint8 *probes;
+  gdouble *offsets;
+  gint *found; /* some offset is not 0 */
 } Judging;
 
-/* Writes the offsets for each NSR_PROBES cells of a clip, and tells whether any is not 0. */
-static gboolean
-judge_clip (const Judging *how, guint64 length, const guint8 *probes, gdouble *offsets)
+/* Writes the offsets for each NSR_PROBES cells of a clip. */
+static void
+judge_clip (gconstpointer data, gsize clip, guint64 preceding, guint64 length)
 {
+  const Judging *how = data;
+  const guint8 *probes =
+      how->probes + ((preceding >> how->remover->cell_shift) + clip) * how->frame_size;
+  gdouble *offsets = how->offsets + ((preceding >> how->shift) + clip) * how->channels;
   NsrOffset present[NSR_MAX_CHANNELS];
   gboolean found = FALSE;
 
   memset (present, 0, how->channels * sizeof *present);
-  if (MIN (length, how->opening) >> how->shift > 0)
+  if (MIN (length, how->remover->opening) >> how->shift > 0)
     nsr_offsets_follow (how->format, how->channels, probes, present);
-  for (guint64 i = 0;; i++, probes += NSR_PROBES * how->frame_size) {
+  for (guint64 i = 0; i <= length >> how->shift; i++) {
+    if (i > 0)
+      nsr_offsets_follow (how->format, how->channels,
+                          probes + (i - 1) * NSR_PROBES * how->frame_size, present);
     for (guint c = 0; c < how->channels; c++) {
       found |= present[c].value != 0;
       *offsets++ = present[c].value;
     }
-    if (i == length >> how->shift)
-      return found;
-    nsr_offsets_follow (how->format, how->channels, probes, present);
   }
-}
-
-static gboolean
-judge_clips (const Judging *how, const NsrClips *clips, const guint8 *probes, gdouble *offsets)
-{
-  guint64 preceding = 0;
-  gboolean found = FALSE;
-
-  for (gsize i = 0; i < clips->count; preceding += nsr_clips_length (clips, i++))
-    found |= judge_clip (how, nsr_clips_length (clips, i),
-                         probes + ((preceding >> how->cell_shift) + i) * how->frame_size,
-                         offsets + ((preceding >> how->shift) + i) * how->channels);
-  return found;
+  if (found)
+    g_atomic_int_set (how->found, TRUE);
 }
 
 gboolean
 nsr_offset_remover_run (NsrOffsetRemover *remover, const NsrGroup *group, NsrLauncher *launcher,
-                        guint cell_shift, guint64 opening, GError **error)
+                        GError **error)
 {
   const NsrGpu *gpu = launcher->gpu;
   const guint channels = launcher->audio.chosen ? 1 : launcher->audio.channels;
-  const Judging how = {launcher->format,
-                       channels,
-                       channels * launcher->audio.encoding.size,
-                       cell_shift,
-                       cell_shift + g_bit_nth_lsf (NSR_PROBES, -1),
-                       opening};
+  const guint cell_shift = remover->cell_shift;
+  gint found = FALSE;
+  Judging how = {remover,
+                 launcher->format,
+                 channels,
+                 channels * launcher->audio.encoding.size,
+                 cell_shift + g_bit_nth_lsf (NSR_PROBES, -1),
+                 .found = &found};
   gsize offsets_size = 0;
   NsrLauncher by_cells = *launcher;
   NsrProbeJob probing;
@@ -77,7 +74,10 @@ nsr_offset_remover_run (NsrOffsetRemover *remover, const NsrGroup *group, NsrLau
   if (!nsr_launch_tiles (launcher, NSR_KERNEL_probes, &probing.tiling, FALSE, error) ||
       !NSR_CALL (gpu->runtime, error, stream_sync, launcher->stream))
     return FALSE;
-  if (!judge_clips (&how, &group->clips, probing.probes, (gpointer) pinned))
+  how.probes = probing.probes;
+  how.offsets = (gpointer) pinned;
+  nsr_group_for_each_clip (group, remover->threads, judge_clip, &how);
+  if (!found)
     return TRUE;
 
   if (!nsr_gpu_buffer_grow (&remover->copy, gpu, NSR_MEMORY_GPU, offsets_size + group->extent,

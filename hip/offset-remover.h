@@ -6,15 +6,19 @@
 
 #include "hip/scratch.h"
 
-/* It starts as zeros. All its calls are for a visit. */
+/* All its calls are for a visit. */
 typedef struct {
+  guint cell_shift;
+  guint64 opening; /* the frames from which the threshold starts */
+  guint threads;   /* as in NsrSettings */
+
+  /* Private, and zeros at first. */
   NsrGpuBuffer pinned; /* offsets, then probes */
   NsrGpuBuffer copy;   /* offsets, then the clips without them */
 } NsrOffsetRemover;
 
-/* Points the launcher's audio to what is left, which lasts until the next call. `opening` is the
- * frames from which the threshold starts. It waits for the stream. */
+/* Points the launcher's audio to what is left, which lasts until the next call. It waits for the
+ * stream. */
 gboolean nsr_offset_remover_run (NsrOffsetRemover *remover, const NsrGroup *group,
-                                 NsrLauncher *launcher, guint cell_shift, guint64 opening,
-                                 GError **error);
+                                 NsrLauncher *launcher, GError **error);
 void nsr_offset_remover_clear (NsrOffsetRemover *remover, const NsrGpu *gpu);

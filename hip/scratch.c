@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "hip/scratch.h"
 
+#include "nsr/threads.h"
+
 /* Clips in host memory go to the GPU in groups of about this many bytes. */
 #define UPLOAD_SIZE (256U << 20)
 #define ALIGNMENT 256
+/* The cells of this many frames are as worth a thread as a byte of audio is. */
+#define FRAMES_LIKE_A_BYTE 4
 
 gboolean
 nsr_scratch_init (NsrScratch *scratch, guint device, NsrFormat format, guint channels,
@@ -52,6 +56,44 @@ gsize
 nsr_group_count (const NsrGroup *group, guint shift)
 {
   return (group->totals.frames >> shift) + group->clips.count;
+}
+
+/* Consecutive clips, for one thread. */
+typedef struct {
+  NsrClips clips;
+  gsize first;
+  guint64 preceding;
+  NsrClipFunc func;
+  gconstpointer data;
+} Share;
+
+static gpointer
+visit_share (gpointer data)
+{
+  const Share *share = data;
+  guint64 preceding = share->preceding;
+
+  for (gsize i = 0; i < share->clips.count; preceding += nsr_clips_length (&share->clips, i++))
+    share->func (share->data, share->first + i, preceding, nsr_clips_length (&share->clips, i));
+  return NULL;
+}
+
+void
+nsr_group_for_each_clip (const NsrGroup *group, guint threads, NsrClipFunc func, gconstpointer data)
+{
+  const guint64 frames = group->totals.frames;
+  const guint count = nsr_threads_count (threads, frames / FRAMES_LIKE_A_BYTE);
+  g_autofree Share *shares = g_new (Share, count);
+  NsrClips rest = group->clips;
+  guint64 preceding = 0;
+
+  for (guint i = 0; i < count; preceding += nsr_clips_total (&shares[i++].clips).frames) {
+    const gsize first = group->clips.count - rest.count;
+
+    shares[i] = (Share){nsr_clips_take (&rest, i + 1 < count ? frames / count : G_MAXUINT64, 0),
+                        first, preceding, func, data};
+  }
+  nsr_threads_run (visit_share, shares, sizeof *shares, count);
 }
 
 /* How many clips it takes to reach `frames` frames of memory, or all of them. */

@@ -39,6 +39,12 @@ gsize nsr_reserve (gsize *total, gsize size);
 /* Elements in an array with one for each 2 to the power of `shift` frames of each clip. */
 gsize nsr_group_count (const NsrGroup *group, guint shift);
 
+typedef void (*NsrClipFunc) (gconstpointer data, gsize clip, guint64 preceding, guint64 length);
+/* For the host's work on the cells of each clip, on as many of `threads` as pay. `preceding` is the
+ * frames in the group's earlier clips. */
+void nsr_group_for_each_clip (const NsrGroup *group, guint threads, NsrClipFunc func,
+                              gconstpointer data);
+
 /* ---- During a visit ---- */
 
 /* Makes the scratch at least this large, and the stream's own. */

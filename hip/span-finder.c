@@ -6,28 +6,19 @@
 #include "nsr/error.h"
 #include "nsr/limit.h"
 
-int nsr_x[8];
 enum {
-  X_ROUTE,
-  X_SLICE,
-  X_ROUNDS
+  TINY_SIZE = 32 << 10, /* bytes in the longest clip that a small block is best for */
+  SHORT_FRAMES = 16384, /* in a clip that one block sums quicker than several could */
+  SWEPT_FRAMES = 4096,  /* for each multiprocessor, in the largest batch that is swept */
+  LONGEST_FRAMES = NSR_THREADS * NSR_SHARE * NSR_MAX_SLICE, /* that one block can search */
 };
 
-enum {
-  TINY_FRAMES = 8192,   /* in the longest clip that a small block is best for */
-  SHORT_FRAMES = 65536, /* in the longest clip that a block sums by itself */
-  SHORT_SLICE = 64,     /* frames; it bounds more closely than a longer one */
-  SWEPT_FRAMES = 8192,  /* for each multiprocessor, in the largest batch that is swept */
-  LONG_CLIP_ROUNDS = 4, /* of loads, in a tile of a long clip */
-};
-
-/* The first ones take one launch, and are for mono S16 and F32. hip/kernels/mono.hpp has them. */
+/* All but the last take one launch, and only what nsr_suits_mono_kernels() passes. */
 typedef enum {
-  ROUTE_TINY,
-  ROUTE_HALF,
-  ROUTE_SHORT,
-  ROUTE_LONG,
-  ROUTE_SWEEP,
+  ROUTE_TINY,   /* a small thread block for each clip */
+  ROUTE_SHORT,  /* a thread block for each clip */
+  ROUTE_LONG,   /* several, of which the last searches the clip */
+  ROUTE_SWEEP,  /* every window is summed */
   ROUTE_STAGES, /* energies, then peaks if they are the reference, then ends */
 } Route;
 
@@ -45,17 +36,6 @@ typedef struct {
   gsize spans, energies; /* where they start in the scratch */
 } Plan;
 
-/* The slices, from `shortest` frames up, with which the longest clip fits in `entries`. */
-static NsrSlicing
-fit_slicing (const Finder *self, const NsrGroup *group, guint shortest, guint entries)
-{
-  guint slice = shortest;
-
-  while (slice < NSR_MAX_SLICE && group->totals.longest > (guint64) entries * slice)
-    slice *= 2;
-  return nsr_slicing_new (self->window, slice);
-}
-
 static gboolean
 stores_energies (NsrSlicing slicing)
 {
@@ -66,26 +46,28 @@ static Route
 choose_route (const Finder *self, const NsrGroup *group)
 {
   const NsrScratch *scratch = &self->scratch;
-  const NsrSlicing coarse = nsr_slicing_new (self->window, NSR_MAX_SLICE);
+  const NsrClips *clips = &group->clips;
   const guint64 longest = group->totals.longest, processors = scratch->gpu->processors;
-  const gboolean one_tile = longest <= (guint64) NSR_THREADS * NSR_SHARE << coarse.shift;
+  const gboolean by_peak = self->job.limit == 0;
 
-  if (nsr_x[X_ROUTE])
-    return nsr_x[X_ROUTE] - 1;
-  if (scratch->channels > 1 || !stores_energies (coarse) ||
-      (scratch->format != NSR_FORMAT_S16 && scratch->format != NSR_FORMAT_F32))
+  /* An upload is aligned. */
+  if (!nsr_suits_mono_kernels (scratch->format, scratch->channels,
+                               clips->memory == NSR_MEMORY_GPU ? clips->data : NULL, self->window))
     return ROUTE_STAGES;
-  if (group->totals.frames <= processors * SWEPT_FRAMES && self->window <= NSR_MAX_SWEPT_WINDOW)
-    return ROUTE_SWEEP;
-  if (longest <= MIN (TINY_FRAMES, (guint64) NSR_SMALL_THREADS * NSR_SHARE << coarse.shift))
+  if (longest * nsr_format_size (scratch->format) <= TINY_SIZE && clips->count >= 4 * processors)
     return ROUTE_TINY;
-  if (one_tile && longest <= SHORT_FRAMES && group->clips.count >= processors)
+  if (longest <= SHORT_FRAMES)
     return ROUTE_SHORT;
-  /* With a limit, the stages read less. On AMD's GPUs a fence in each tile costs too much. */
-  if (one_tile && self->job.limit == 0 && 2 * group->clips.count >= processors &&
-      scratch->gpu->runtime->vendor == NSR_VENDOR_NVIDIA)
-    return ROUTE_LONG;
-  return ROUTE_STAGES;
+  if (group->totals.frames <= processors * SWEPT_FRAMES &&
+      self->window <= NSR_MAX_LEAD * NSR_MAX_SLICE)
+    return ROUTE_SWEEP;
+  /* With a limit, the stages leave most of a long clip unread. */
+  if (longest > (by_peak ? LONGEST_FRAMES : 2 * SHORT_FRAMES))
+    return ROUTE_STAGES;
+  if (clips->count >= processors * (longest / SHORT_FRAMES))
+    return ROUTE_SHORT;
+  /* On AMD's GPUs a release in each tile costs more than another launch. */
+  return scratch->gpu->runtime->vendor == NSR_VENDOR_NVIDIA ? ROUTE_LONG : ROUTE_STAGES;
 }
 
 /* Takes the next group from the front of `rest`. */
@@ -97,16 +79,14 @@ plan_group (const Finder *self, NsrClips *rest)
   guint arrays = self->scratch.channels;
 
   plan.route = choose_route (self, group);
-  plan.slicing = nsr_slicing_new (self->window, nsr_x[X_SLICE] ? nsr_x[X_SLICE] : NSR_MAX_SLICE);
-  if (plan.route <= ROUTE_SHORT) {
-    plan.slicing = fit_slicing (self, group, nsr_x[X_SLICE] ? nsr_x[X_SLICE] : SHORT_SLICE,
-                                (NSR_SMALL_THREADS << plan.route) * NSR_SHARE);
+  plan.slicing = nsr_slicing_new (self->window, NSR_MAX_SLICE);
+  if (plan.route == ROUTE_TINY || plan.route == ROUTE_SHORT)
     arrays = 0;
-  } else if (plan.route == ROUTE_SWEEP) {
-    arrays = 2;
-  }
+  else if (plan.route == ROUTE_SWEEP)
+    arrays = 1 + NSR_MAX_SLICE;
+  /* It is even, since swept levels follow the energies and are stored in pairs. */
   if (stores_energies (plan.slicing))
-    plan.slicing.pitch = nsr_group_count (group, plan.slicing.shift);
+    plan.slicing.pitch = (nsr_group_count (group, plan.slicing.shift) + 1) / 2 * 2;
   plan.spans = nsr_reserve (&group->size, group->clips.count * sizeof (NsrSpan));
   plan.energies = nsr_reserve (&group->size, arrays * plan.slicing.pitch * sizeof (gdouble));
   return plan;
@@ -131,20 +111,19 @@ launch_mono (const NsrLauncher *launcher, Route route, NsrSpanJob *job, GError *
 {
   static const NsrKernel kernels[][2] = {
       [ROUTE_TINY] = {NSR_KERNEL_tiny_S16, NSR_KERNEL_tiny_F32},
-      [ROUTE_HALF] = {NSR_KERNEL_half_S16, NSR_KERNEL_half_F32},
       [ROUTE_SHORT] = {NSR_KERNEL_short_S16, NSR_KERNEL_short_F32},
       [ROUTE_LONG] = {NSR_KERNEL_long_S16, NSR_KERNEL_long_F32},
       [ROUTE_SWEEP] = {NSR_KERNEL_sweep_S16, NSR_KERNEL_sweep_F32},
   };
-  const guint round =
-      NSR_THREADS * NSR_THREAD_ROWS * NSR_VECTOR_SAMPLES (launcher->audio.encoding.size);
-  guint slices = NSR_THREADS * NSR_SHARE;
+  /* Slices that a block reads at once. */
+  const guint round = NSR_THREADS * NSR_THREAD_ROWS *
+                      NSR_VECTOR_SAMPLES (launcher->audio.encoding.size) / NSR_MAX_SLICE;
+  guint slices = LONGEST_FRAMES / NSR_MAX_SLICE;
 
   if (route == ROUTE_LONG)
-    slices =
-        (nsr_x[X_ROUNDS] ? nsr_x[X_ROUNDS] : LONG_CLIP_ROUNDS) * round >> launcher->slicing.shift;
+    slices = nsr_launcher_grow_tile (launcher, round, 16 * round, 2 * launcher->gpu->processors);
   else if (route == ROUTE_SWEEP)
-    slices = NSR_THREADS * NSR_LANE_FRAMES >> launcher->slicing.shift;
+    slices = NSR_THREADS * NSR_LANE_FRAMES / NSR_MAX_SLICE;
   job->tiling = nsr_tiling_new (launcher, slices);
   return nsr_launch_tiles (launcher, kernels[route][launcher->format == NSR_FORMAT_F32],
                            &job->tiling, FALSE, error);
@@ -210,14 +189,16 @@ static gboolean
 queue_batch (Finder *self, const NsrClips *clips, NsrSpan *spans, NsrMemory spans_memory,
              gpointer stream, GError **error)
 {
-  gboolean ok =
-      nsr_scratch_claim (&self->scratch, get_scratch_size (&self->parent, clips), stream, error);
+  NsrClips rest = *clips;
+  Plan plan = plan_group (self, &rest);
+  gboolean ok = nsr_scratch_claim (&self->scratch,
+                                   MAX (plan.group.size, get_scratch_size (&self->parent, &rest)),
+                                   stream, error);
 
-  for (NsrClips rest = *clips; ok && rest.count > 0;) {
-    const Plan plan = plan_group (self, &rest);
-
-    ok = queue_group (self, &plan, spans, spans_memory, stream, error);
+  while (ok && (ok = queue_group (self, &plan, spans, spans_memory, stream, error)) &&
+         rest.count > 0) {
     spans += plan.group.clips.count;
+    plan = plan_group (self, &rest);
   }
   return nsr_scratch_release (&self->scratch, ok,
                               clips->memory == NSR_MEMORY_GPU && spans_memory == NSR_MEMORY_GPU,

@@ -19,6 +19,7 @@ typedef struct {
   guint64 frames;
   gsize misalignment;
   gboolean ragged; /* packed, with lengths that differ by a few frames */
+  gboolean planar;
 } Row;
 
 typedef struct {
@@ -28,8 +29,8 @@ typedef struct {
 
 #define FORMAT_NAME(format, ...) [NSR_FORMAT_##format] = #format,
 static const gchar *const format_names[] = {NSR_ENCODINGS (FORMAT_NAME)};
-static const gchar *const sound_names[] = {"speech", "tone",    "hovering",
-                                           "noise",  "silence", "denormals"};
+static const gchar *const sound_names[] = {"syllables", "recorded", "tone",    "beep",
+                                           "hovering",  "noise",    "silence", "denormals"};
 
 static const gchar *filter = "";
 static guint8 *audio;
@@ -51,6 +52,24 @@ queue_call (gconstpointer data)
 }
 
 static void
+require_agreement (gsize clip, gboolean agrees)
+{
+  if (agrees)
+    return;
+  g_printerr ("Clip %" G_GSIZE_FORMAT " differs from the CPU\n", clip);
+  exit (EXIT_FAILURE);
+}
+
+static void
+print_row (const gchar *name, gdouble time, gsize size, guint64 samples)
+{
+  const gdouble read = rig_time_read (audio, size);
+
+  g_print ("%-58s %9.1f %9.1f %6.2f %7.0f %7.2f\n", name, time, read, time / read,
+           size / time / 1e3, time * 1e6 / samples);
+}
+
+static void
 check_against_cpu (const Row *row, gsize clip, guint64 start, guint64 frames)
 {
   g_autoptr (NsrBatch) batch = nsr_batch_new (&row->settings, &rig_error);
@@ -61,12 +80,12 @@ check_against_cpu (const Row *row, gsize clip, guint64 start, guint64 frames)
         frames * frame_size (row), rig.stream);
   CALL (download, &found, spans + clip, sizeof found, rig.stream);
   CALL (stream_sync, rig.stream);
-  require (batch && nsr_batch_run (batch, &(NsrClips){.data = copy, .count = 1, .stride = frames},
-                                   &expected, NSR_MEMORY_HOST, NULL, &rig_error));
-  if (found.begin != expected.begin || found.length != expected.length) {
-    g_printerr ("Clip %" G_GSIZE_FORMAT " differs from the CPU\n", clip);
-    exit (EXIT_FAILURE);
-  }
+  require (
+      batch &&
+      nsr_batch_run (batch,
+                     &(NsrClips){.data = copy, .count = 1, .stride = frames, .layout = row->planar},
+                     &expected, NSR_MEMORY_HOST, NULL, &rig_error));
+  require_agreement (clip, found.begin == expected.begin && found.length == expected.length);
 }
 
 static void
@@ -75,17 +94,20 @@ measure (const Row *row)
   static guint64 lengths[MOST_CLIPS];
   const NsrBatchSettings *settings = &row->settings;
   const guint64 frames = row->clips * row->frames;
-  g_autofree gchar *name = g_strdup_printf (
-      "%" G_GSIZE_FORMAT " x %" G_GUINT64_FORMAT " %s %uch %s %s window %" G_GUINT64_FORMAT "%s%s",
-      row->clips, row->frames, format_names[settings->format], settings->channels,
-      sound_names[row->sound], settings->reference_power > 0 ? "fixed" : "peak", settings->window,
-      row->misalignment ? " unaligned" : "", row->ragged ? " ragged" : "");
+  const guint planes = row->planar ? settings->channels : 1;
+  g_autofree gchar *name =
+      g_strdup_printf ("%" G_GSIZE_FORMAT " x %" G_GUINT64_FORMAT
+                       " %s %uch %s %s window %" G_GUINT64_FORMAT "%s%s%s",
+                       row->clips, row->frames, format_names[settings->format], settings->channels,
+                       sound_names[row->sound], settings->reference_power > 0 ? "fixed" : "peak",
+                       settings->window, row->misalignment ? " unaligned" : "",
+                       row->ragged ? " ragged" : "", row->planar ? " planar" : "");
   Call call = {NULL,
                {.data = audio + row->misalignment,
                 .memory = NSR_MEMORY_GPU,
                 .count = row->clips,
-                .stride = row->frames}};
-  gdouble time, read;
+                .stride = row->frames,
+                .layout = row->planar}};
 
   if (!strstr (name, filter))
     return;
@@ -95,16 +117,13 @@ measure (const Row *row)
     call.clips.lengths = lengths;
     call.clips.stride = 0;
   }
-  rig_generate (audio + row->misalignment, settings->format, settings->channels, row->sound, frames,
-                row->frames);
+  rig_generate (audio + row->misalignment, settings->format, settings->channels / planes,
+                row->sound, frames * planes, row->frames);
   call.batch = nsr_batch_new (settings, &rig_error);
   require (call.batch != NULL);
-  read = rig_time_read (audio, frames * frame_size (row));
-  time = rig_time (queue_call, &call);
+  print_row (name, rig_time (queue_call, &call), frames * frame_size (row),
+             frames * settings->channels);
   nsr_batch_free (call.batch);
-
-  g_print ("%-58s %9.1f %9.1f %6.2f %7.0f %7.2f\n", name, time, read, time / read,
-           frames * frame_size (row) / time / 1e3, time * 1e6 / (frames * settings->channels));
   check_against_cpu (row, 0, 0, lengths[0]);
   if (row->clips > 1)
     check_against_cpu (row, row->clips - 1, frames - lengths[row->clips - 1],
@@ -114,7 +133,7 @@ measure (const Row *row)
 static Row
 default_row (void)
 {
-  Row row = {.sound = SOUND_SPEECH, .clips = CORNER_SAMPLES / CLIP_FRAMES, .frames = CLIP_FRAMES};
+  Row row = {.sound = SOUND_RECORDED, .clips = CORNER_SAMPLES / CLIP_FRAMES, .frames = CLIP_FRAMES};
 
   nsr_batch_settings_init (&row.settings);
   return row;
@@ -123,8 +142,9 @@ default_row (void)
 static void
 measure_shapes (NsrFormat format, Sound sound, gdouble reference_power)
 {
-  static const guint64 shapes[][2] = {
-      {1, 256000}, {128, 256000}, {192, 600064}, {4096, 256000}, {1, 57600000}};
+  static const guint64 shapes[][2] = {{1, 256000},       {128, 256000}, {192, 600064},
+                                      {4096, 256000},    {1, 57600000}, {16384, 16000},
+                                      {MOST_CLIPS, 4000}};
   Row row = default_row ();
 
   row.settings.format = format;
@@ -174,7 +194,7 @@ measure_oddities (NsrFormat format)
   Row plain = default_row (), row;
 
   plain.settings.format = format;
-  for (row = plain, row.sound = SOUND_NOISE; row.sound <= SOUND_DENORMALS; row.sound++)
+  for (row = plain, row.sound = SOUND_SILENCE; row.sound <= SOUND_DENORMALS; row.sound++)
     measure (&row);
   row.sound = SOUND_SILENCE;
   row.settings.reference_power = 1;
@@ -189,9 +209,76 @@ measure_oddities (NsrFormat format)
   measure (&row);
 
   row = plain;
-  row.clips = MOST_CLIPS;
-  row.frames = CORNER_SAMPLES / MOST_CLIPS;
+  row.settings.channels = 2;
+  row.clips /= 2;
+  for (row.planar = FALSE; row.planar <= TRUE; row.planar++)
+    measure (&row);
+
+  row = plain;
+  row.clips = 16384;
+  row.frames = 16000;
+  row.ragged = TRUE;
   measure (&row);
+
+  row.ragged = FALSE;
+  row.settings.channels = 2;
+  row.frames /= 2;
+  measure (&row);
+}
+
+typedef struct {
+  NsrRegionBatch *batch;
+  NsrClips clips;
+} RegionCall;
+
+static void
+find_regions (gconstpointer data)
+{
+  const RegionCall *call = data;
+
+  require (nsr_region_batch_run (call->batch, &call->clips, rig.stream, &rig_error));
+}
+
+/* At the defaults for 16 kHz, but for the threshold. All clips are checked against the CPU. */
+static void
+measure_regions (gsize clips, guint64 frames, gdouble threshold_db, guint threads,
+                 const gchar *threshold)
+{
+  const gsize size = clips * frames * sizeof (gfloat);
+  g_autofree gchar *name = g_strdup_printf (
+      "%zu x %" G_GUINT64_FORMAT " F32 1ch recorded regions %s", clips, frames, threshold);
+  g_autoptr (NsrRegionBatch) gpu = NULL, cpu = NULL;
+  g_autofree gpointer copy = NULL;
+  NsrSettings settings;
+  RegionCall call;
+  gdouble time;
+
+  if (!strstr (name, filter))
+    return;
+  nsr_settings_init (&settings, NSR_FORMAT_F32, 1, 16000);
+  settings.threshold_db = threshold_db;
+  settings.threads = threads;
+  require ((gpu = nsr_region_batch_new (&settings, &rig_error)) &&
+           (cpu = nsr_region_batch_new (&settings, &rig_error)));
+  rig_generate (audio, NSR_FORMAT_F32, 1, SOUND_RECORDED, clips * frames, frames);
+  call = (RegionCall){gpu,
+                      {.data = audio, .memory = NSR_MEMORY_GPU, .count = clips, .stride = frames}};
+  time = rig_time_on_host (find_regions, &call);
+  print_row (name, time, size, clips * frames);
+
+  copy = g_malloc (size);
+  CALL (download, copy, audio, size, rig.stream);
+  CALL (stream_sync, rig.stream);
+  find_regions (&(RegionCall){cpu, {.data = copy, .count = clips, .stride = frames}});
+  for (gsize clip = 0; clip < clips; clip++) {
+    gsize n_found, n_expected;
+    const NsrRegion *found = nsr_region_batch_get (gpu, clip, &n_found);
+    const NsrRegion *expected = nsr_region_batch_get (cpu, clip, &n_expected);
+
+    require_agreement (clip,
+                       n_found == n_expected &&
+                           (!found || memcmp (found, expected, n_found * sizeof *found) == 0));
+  }
 }
 
 int
@@ -203,14 +290,20 @@ main (int argc, char **argv)
   CALL (device_alloc, (gpointer *) &spans, MOST_CLIPS * sizeof *spans);
   g_print ("%-58s %9s %9s %6s %7s %7s\n", "clips x frames", "call us", "read us", "ratio", "GB/s",
            "ps/samp");
-  measure_shapes (NSR_FORMAT_F32, SOUND_SPEECH, 0);
-  measure_shapes (NSR_FORMAT_S16, SOUND_SPEECH, 0);
-  measure_shapes (NSR_FORMAT_F32, SOUND_SPEECH, 1);
-  measure_shapes (NSR_FORMAT_F32, SOUND_TONE, 0);
-  measure_shapes (NSR_FORMAT_F32, SOUND_HOVERING, 0);
+  for (Sound sound = 0; sound <= SOUND_NOISE; sound++)
+    measure_shapes (NSR_FORMAT_F32, sound, 0);
+  for (Sound sound = 0; sound <= SOUND_RECORDED; sound++) {
+    measure_shapes (NSR_FORMAT_S16, sound, 0);
+    measure_shapes (NSR_FORMAT_F32, sound, 1);
+  }
+  measure_regions (128, CLIP_FRAMES, -60, 1, "-60 dB");
+  measure_regions (128, CLIP_FRAMES, -40, 1, "-40 dB");
+  measure_regions (128, CLIP_FRAMES, NSR_THRESHOLD_AUTO, 1, "automatic");
+  measure_regions (128, CLIP_FRAMES, NSR_THRESHOLD_AUTO, 0, "automatic, threads");
+  measure_regions (16384, 16000, -40, 1, "-40 dB");
   measure_layouts ();
-  measure_windows (SOUND_SPEECH);
-  measure_windows (SOUND_TONE);
+  measure_windows (SOUND_RECORDED);
+  measure_windows (SOUND_BEEP);
   measure_oddities (NSR_FORMAT_F32);
   measure_oddities (NSR_FORMAT_S16);
   return EXIT_SUCCESS;

@@ -3,6 +3,12 @@
 #include "bench/gpu/signal.h"
 #include "hip/kernels/samples.hpp"
 
+#ifdef __NVCC__
+#define SINE sinf
+#else
+#define SINE __builtin_sinf
+#endif
+
 __device__ unsigned read_result;
 
 KERNEL (4)
@@ -32,16 +38,28 @@ noise (u64 seed)
   return (int) (seed >> 32) / 2147483648.F;
 }
 
+constexpr float BACKGROUND = 5e-5F;
+
+DEVICE float
+tone (u64 frame)
+{
+  return 0.5F * SINE (6.2831853F * (frame % 400 * 11) / 400);
+}
+
+DEVICE bool
+is_at_end (u64 frame, u64 frames)
+{
+  return frame < frames / 10 || frame >= frames - frames / 10;
+}
+
 DEVICE float
 speech_envelope (u64 clip, u64 frame, u64 frames)
 {
   constexpr unsigned SYLLABLE = 4000;
-  constexpr float BACKGROUND = 5e-5F;
   const float stress = noise (~(clip << 32 | frame / SYLLABLE));
-  if (frame < frames / 10 || frame >= frames - frames / 10 || stress < -0.5F)
+  if (is_at_end (frame, frames) || stress < -0.5F)
     return BACKGROUND;
-  return BACKGROUND +
-         0.3F * (0.7F + stress) * __builtin_sinf (3.14159F * (frame % SYLLABLE) / SYLLABLE);
+  return BACKGROUND + 0.3F * (0.7F + stress) * SINE (3.14159F * (frame % SYLLABLE) / SYLLABLE);
 }
 
 DEVICE float
@@ -52,11 +70,15 @@ sample_at (const Generation &signal, u64 index)
   switch (signal.sound) {
   case SOUND_SPEECH:
     return speech_envelope (clip, frame, signal.clip_frames) * noise (index);
+  case SOUND_RECORDED:
+    return signal.recording[(clip * 1000003 + index % signal.channels * 997 + 3 * frame) %
+                            signal.recording_frames];
   case SOUND_TONE:
-    return 0.5F * __builtin_sinf (6.2831853F * (frame % 400 * 11) / 400);
+    return tone (frame);
+  case SOUND_BEEP:
+    return is_at_end (frame, signal.clip_frames) ? BACKGROUND * noise (index) : tone (frame);
   case SOUND_HOVERING:
-    return frame - signal.clip_frames / 2 < 4096 ? 1
-                                                 : __builtin_copysignf (0.99e-3F, noise (index));
+    return frame - signal.clip_frames / 2 < 4096 ? 1 : noise (index) < 0 ? -0.99e-3F : 0.99e-3F;
   case SOUND_NOISE:
     return 0.5F * noise (index);
   case SOUND_DENORMALS:

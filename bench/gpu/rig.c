@@ -25,6 +25,20 @@ require (gboolean ok)
   exit (g_error_matches (rig_error, NSR_ERROR, NSR_ERROR_NO_GPU) ? EXIT_SKIPPED : EXIT_FAILURE);
 }
 
+static void
+upload_recording (void)
+{
+  const gchar *folder = g_getenv ("NSR_BENCH_AUDIO");
+  g_autofree gchar *path = g_build_filename (folder ? folder : ".", "speech.f32", NULL);
+  g_autofree gchar *samples = NULL;
+  gsize size = 0;
+
+  require (g_file_get_contents (path, &samples, &size, &rig_error));
+  rig.recording = nsr_gpu_memory_new (0, samples, size, &rig_error);
+  rig.recording_frames = size / sizeof (gfloat);
+  require (rig.recording != NULL);
+}
+
 void
 rig_open (void)
 {
@@ -46,6 +60,7 @@ rig_open (void)
   CALL (stream_new, &rig.stream, NSR_STREAM_NON_BLOCKING);
   CALL (event_new, &rig.start, 0);
   CALL (event_new, &rig.stop, 0);
+  upload_recording ();
 }
 
 static void
@@ -62,7 +77,8 @@ rig_generate (gpointer data, NsrFormat format, guint channels, Sound sound, guin
   const NsrEncoding encoding = nsr_encoding_of (format);
 
   launch (rig.generate, frames * channels,
-          &(Generation){data, frames, clip_frames, channels, encoding, sound});
+          &(Generation){data, frames, clip_frames, channels, encoding, sound, rig.recording,
+                        rig.recording_frames});
   CALL (stream_sync, rig.stream);
 }
 
@@ -96,6 +112,20 @@ rig_time (void (*work) (gconstpointer data), gconstpointer data)
     require (nsr_runtime_check (rig.runtime, rig.elapsed (&milliseconds, rig.start, rig.stop),
                                 "EventElapsedTime", &rig_error));
     times[i] = 1000 * milliseconds;
+  }
+  return median (times + WARM_UPS, RUNS);
+}
+
+gdouble
+rig_time_on_host (void (*work) (gconstpointer data), gconstpointer data)
+{
+  gdouble times[WARM_UPS + RUNS];
+
+  for (gsize i = 0; i < G_N_ELEMENTS (times); i++) {
+    const gint64 start = g_get_monotonic_time ();
+
+    work (data);
+    times[i] = (gdouble) (g_get_monotonic_time () - start);
   }
   return median (times + WARM_UPS, RUNS);
 }

@@ -9,6 +9,8 @@ typedef struct {
   NsrGpu *gpu;
   const NsrRuntime *runtime;
   gpointer stream, start, stop, read, generate;
+  gpointer recording; /* in GPU memory */
+  gsize recording_frames;
   gint (*elapsed) (gfloat *milliseconds, gpointer start, gpointer stop);
 } Rig;
 
@@ -19,7 +21,8 @@ extern GError *rig_error;
 void require (gboolean ok);
 #define CALL(...) require (NSR_CALL (rig.runtime, &rig_error, __VA_ARGS__))
 
-/* Exits with 77 if there is no GPU. */
+/* Exits with 77 if there is no GPU. The recording is $NSR_BENCH_AUDIO/speech.f32, which
+ * scripts/bench makes. */
 void rig_open (void);
 /* Fills GPU memory, and waits. */
 void rig_generate (gpointer data, NsrFormat format, guint channels, Sound sound, guint64 frames,
@@ -27,7 +30,9 @@ void rig_generate (gpointer data, NsrFormat format, guint channels, Sound sound,
 
 /* The median microseconds between events on the rig's stream, around what `work` queues there. */
 gdouble rig_time (void (*work) (gconstpointer data), gconstpointer data);
-/* The same for one plain read of GPU memory. */
+/* The median microseconds that `work` takes, where it waits for the GPU itself. */
+gdouble rig_time_on_host (void (*work) (gconstpointer data), gconstpointer data);
+/* rig_time() for one plain read of GPU memory. */
 gdouble rig_time_read (gconstpointer data, gsize size);
 
 gdouble median (gdouble *values, gsize count);

@@ -5,8 +5,10 @@
 #include "hip/kernels/encoding.h"
 
 typedef enum {
-  SOUND_SPEECH,   /* syllables and pauses, between quiet ends of a tenth of the clip each */
+  SOUND_SPEECH,   /* made-up syllables and pauses, between quiet ends of a tenth of the clip each */
+  SOUND_RECORDED, /* each clip is an excerpt of a recording */
   SOUND_TONE,     /* every window could hold the peak */
+  SOUND_BEEP,     /* the same between quiet ends, so that the span depends on the exact peak */
   SOUND_HOVERING, /* one burst, and noise whose windows all come close to -60 dB below it */
   SOUND_NOISE,
   SOUND_SILENCE,
@@ -20,6 +22,8 @@ typedef struct {
   unsigned channels;
   NsrEncoding encoding;
   Sound sound;
+  const float *recording; /* at 48 kHz, of which every third sample is used */
+  NsrU64 recording_frames;
 } Generation;
 
 typedef struct {

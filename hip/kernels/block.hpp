@@ -25,6 +25,23 @@ block_scan (T value, Operation operation)
   return scan;
 }
 
+/* The greatest of values that are not negative. A kernel calls it once. */
+template <unsigned THREADS>
+DEVICE double
+block_greatest (double value)
+{
+  __shared__ double greatest[THREADS / MIN_WAVE_SIZE];
+  if (wave_any (value > 0))
+    value = group_reduce (value, MIN_WAVE_SIZE, Greater ());
+  if (threadIdx.x % MIN_WAVE_SIZE == 0)
+    greatest[threadIdx.x / MIN_WAVE_SIZE] = value;
+  __syncthreads ();
+#pragma unroll
+  for (const double other : greatest)
+    value = greater (value, other);
+  return value;
+}
+
 /* Indices that the threads of a block list in any order. `count` starts at 0. */
 template <unsigned CAPACITY> struct BlockQueue {
   unsigned count;

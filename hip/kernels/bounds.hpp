@@ -10,10 +10,10 @@
 
 /* In shared memory, for each channel and within it for each slice of a tile. In the first channel's
  * place, `lower` and `upper` are those of the loudest. */
-template <unsigned THREADS> struct alignas (16) Bounds {
-  double cores[THREADS * NSR_SHARE];
-  Grade lower[THREADS * NSR_SHARE]; /* of the slice's last window */
-  Grade upper[THREADS * NSR_SHARE]; /* of all its windows */
+template <unsigned THREADS, unsigned ENTRIES = THREADS *NSR_SHARE> struct alignas (16) Bounds {
+  double cores[ENTRIES];
+  Grade lower[ENTRIES]; /* of the slice's last window */
+  Grade upper[ENTRIES]; /* of all its windows */
 };
 
 /* Short windows have no use for them. */
@@ -111,9 +111,9 @@ group_bound_share (const Tile &tile, StoredEnergies energies, int first, int cou
 
 /* Without stored energies nothing is ruled out. They may lie in `bounds.cores`. Slices beyond the
  * tile's last get zeros, up to the end of their share. */
-template <unsigned THREADS>
+template <unsigned THREADS, unsigned ENTRIES>
 DEVICE void
-block_bound_windows (const Tile &tile, Bounds<THREADS> &bounds)
+block_bound_windows (const Tile &tile, Bounds<THREADS, ENTRIES> &bounds)
 {
   const unsigned entry = threadIdx.x * NSR_SHARE;
   const unsigned channel = entry >> lowest_bit (tile.capacity);
@@ -129,7 +129,8 @@ block_bound_windows (const Tile &tile, Bounds<THREADS> &bounds)
     group_bound_share (tile, {tile.energies + channel * tile.pitch, from, slices}, first,
                        (int) (tile.window >> tile.slice_shift) - 1, cores, lower, upper);
   }
-  __syncthreads ();
+  if (tile.energies == bounds.cores)
+    __syncthreads ();
   if (first < slices) {
 #pragma unroll
     for (int i = 0; i < NSR_SHARE; i++) {

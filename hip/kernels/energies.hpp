@@ -65,7 +65,7 @@ DEVICE void
 sum_column (const Tile &tile, unsigned columns, unsigned slice, unsigned column, Sums<Format> &sums)
 {
   constexpr unsigned SIZE = Format::SIZE;
-  constexpr int BYTES = Vector<SIZE>::BYTES;
+  constexpr int BYTES = Vector<SIZE>::BYTES, ROWS = NSR_THREAD_ROWS;
   constexpr NsrEncoding encoding = Format::encoding ();
   const int frame_size = tile.interleaved * SIZE;
   const int step = columns * BYTES;
@@ -82,17 +82,17 @@ sum_column (const Tile &tile, unsigned columns, unsigned slice, unsigned column,
   const auto load_skewed = [&] (unsigned row) {
     return load_skewed_vector<SIZE, READING> (address (row));
   };
-  const int reach = (NSR_THREAD_ROWS - 1) * step + BYTES;
+  const int reach = (ROWS - 1) * step + BYTES;
   const int skewed_end = lesser<int> (end, clip_end - sizeof (Quad));
 
   if (BYTES == sizeof (Quad) && (u64) tile.data % sizeof (Quad) == 0) {
 #pragma unroll 1
-    for (; offset + reach <= end; offset += NSR_THREAD_ROWS * step)
-      add_rows<NSR_THREAD_ROWS> (sums, encoding, load_aligned);
+    for (; offset + reach <= end; offset += ROWS * step)
+      add_rows<ROWS> (sums, encoding, load_aligned);
     /* On short clips it shows if the last rows are not under way together. */
     if (offset + BYTES <= end) {
       int rows = 0;
-      add_rows<NSR_THREAD_ROWS> (sums, encoding, [&] (int row) {
+      add_rows<ROWS> (sums, encoding, [&] (int row) {
         const bool whole = offset + row * step + BYTES <= end;
         rows += whole;
         return whole ? load_aligned (row) : load_partial_vector<SIZE> (tile.data, 0, encoding);
@@ -101,8 +101,8 @@ sum_column (const Tile &tile, unsigned columns, unsigned slice, unsigned column,
     }
   }
 #pragma unroll 1
-  for (; offset + reach <= skewed_end; offset += NSR_THREAD_ROWS * step)
-    add_rows<NSR_THREAD_ROWS> (sums, encoding, load_skewed);
+  for (; offset + reach <= skewed_end; offset += ROWS * step)
+    add_rows<ROWS> (sums, encoding, load_skewed);
 #pragma unroll 1
   for (; offset < end; offset += step)
     add_rows<1> (sums, encoding, [&] (unsigned row) {
@@ -183,17 +183,21 @@ store_energies (const NsrEnergyJob &job, Tile tile)
   __shared__ union {
     typename SumOf<Format::SIZE, Format::SHORT_INTEGER>::Type traded[Vector<Format::SIZE>::SAMPLES]
                                                                     [NSR_THREADS];
-    ClipHits known;
-    TileHits found;
+    struct {
+      ClipHits known;
+      TileHits found;
+    } hits;
   } shared;
+  const bool trades = tile.interleaved > 1;
   const bool limited = job.limit > 0;
   if (limited) {
     if (threadIdx.x == 0)
-      shared.known = load_clip_hits (job.tallies[tile.clip]);
+      shared.hits = {load_clip_hits (job.tallies[tile.clip]), {}};
     __syncthreads ();
-    if (surround (shared.known, tile, 0, tile.frames + tile.window + (2U << tile.slice_shift)))
+    if (surround (shared.hits.known, tile, 0, tile.frames + tile.window + (2U << tile.slice_shift)))
       return;
-    __syncthreads ();
+    if (trades)
+      __syncthreads ();
   }
 
   TileHits own = {};
@@ -202,7 +206,7 @@ store_energies (const NsrEnergyJob &job, Tile tile)
     sum_slices<Format, NSR_THREADS, READ_ONCE> (
         tile, job.lane_shift,
         [&] (unsigned column, bool active, Sums<Format> &sums) {
-          if (tile.interleaved > 1)
+          if (trades)
             block_sort_by_channel (tile.interleaved, job.lane_shift, column, active, sums,
                                    shared.traded);
         },
@@ -218,12 +222,15 @@ store_energies (const NsrEnergyJob &job, Tile tile)
   if (!limited)
     return;
 
-  if (threadIdx.x == 0)
-    shared.found = {};
-  __syncthreads ();
+  if (trades) {
+    if (threadIdx.x == 0)
+      shared.hits = {NO_HITS, {}};
+    __syncthreads ();
+  }
   if (own.end)
-    include_hits (shared.found, ~own.not_first, own.end - 1);
+    include_hits (shared.hits.found, ~own.not_first, own.end - 1);
   __syncthreads ();
   if (threadIdx.x == 0)
-    publish_hits (job.tallies[tile.clip], NO_HITS, widen (NO_HITS, tile, shared.found));
+    publish_hits (job.tallies[tile.clip], shared.hits.known,
+                  widen (shared.hits.known, tile, shared.hits.found));
 }

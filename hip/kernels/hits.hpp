@@ -25,6 +25,12 @@ load_clip_hits (const NsrTally &tally)
   return {~load_current (&tally.not_first), load_current (&tally.end)};
 }
 
+DEVICE double
+load_peak (const NsrTally &tally)
+{
+  return bit_cast<double> (load_current (&tally.peak));
+}
+
 /* Whether hits in the tile's frames `from` to `to` would leave the clip's span as it is. */
 DEVICE bool
 surround (ClipHits hits, const Tile &tile, unsigned from, unsigned to)
@@ -60,38 +66,23 @@ publish_hits (NsrTally &tally, ClipHits known, ClipHits hits)
   return hits.first < known.first || hits.end > known.end;
 }
 
-/* For one thread of each of a clip's tiles, with `wrote` if its block wrote anything for the
- * others. The last to get here is told so, and sees all that. On gfx942 a release writes back the
- * L2 cache and an acquire invalidates it, so neither is done without need. */
-DEVICE bool
-is_last_tile (const Tile &tile, NsrTally &tally, bool wrote)
-{
-  if (wrote)
-    RELEASE_FENCE ();
-  if (atomicAdd (&tally.tiles_done, 1ULL) + 1 < tile.siblings)
-    return false;
-  ACQUIRE_FENCE ();
-  return true;
-}
-
-/* The same for a whole block, which has written. */
+/* Whether all other tiles of the clip are done. If so, the block sees what they wrote. */
 DEVICE bool
 block_is_last_tile (const Tile &tile, NsrTally &tally)
 {
   __shared__ bool last;
   __syncthreads ();
   if (threadIdx.x == 0)
-    last = is_last_tile (tile, tally, true);
+    last = arrive (&tally.tiles_done, tile.siblings, true);
   __syncthreads ();
   return last;
 }
 
-/* The least energy of a hit, given the bits of the clip's peak. */
+/* The least energy of a hit, given the clip's peak. */
 DEVICE double
-limit_for (const NsrSpanJob &job, u64 peak)
+limit_for (const NsrSpanJob &job, double peak)
 {
-  return job.limit > 0 ? job.limit
-                       : NSR_LIMIT (bit_cast<double> (peak) * job.ratio, job.tiling.slicing.window);
+  return job.limit > 0 ? job.limit : NSR_LIMIT (peak * job.ratio, job.tiling.slicing.window);
 }
 
 DEVICE void

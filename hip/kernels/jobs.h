@@ -8,13 +8,14 @@
 #include "hip/kernels/encoding.h"
 
 enum {
-  NSR_MAX_SLICE = 256,    /* frames */
-  NSR_MIN_STORED = 16,    /* frames in the shortest slice whose energy is stored */
-  NSR_THREAD_ROWS = 4,    /* loads that a thread has under way while it sums slices */
-  NSR_LANE_FRAMES = 8,    /* frames of a slice whose windows one lane sums */
-  NSR_SHARE = 4,          /* slices that one thread bounds */
-  NSR_SMALL_THREADS = 64, /* in the thread blocks for short clips */
-  NSR_MAX_SWEPT_WINDOW = 8192,
+  NSR_MAX_SLICE_SHIFT = 8,
+  NSR_MAX_SLICE = 1 << NSR_MAX_SLICE_SHIFT, /* frames */
+  NSR_MIN_STORED = 16,     /* frames in the shortest slice whose energy is stored */
+  NSR_THREAD_ROWS = 4,     /* loads that a thread has under way while it sums slices */
+  NSR_LANE_FRAMES = 8,     /* frames of a slice whose windows one lane sums */
+  NSR_SHARE = 4,           /* slices that one thread bounds */
+  NSR_SMALL_THREADS = 64,  /* in the thread blocks for short clips */
+  NSR_MAX_LEAD = 32,       /* slices before its tile that a thread block may sum too */
   NSR_INLINE_STEPS = 1000, /* as many as a kernel's argument has room for */
 };
 
@@ -31,7 +32,8 @@ typedef struct {
   unsigned clips;
   unsigned channels;
   unsigned planar;
-  unsigned chosen; /* the only channel that is searched, counted from 1; or 0 */
+  unsigned aligned; /* `data` is a multiple of the sample size, which is even. Launching sets it */
+  unsigned chosen;  /* the only channel that is searched, counted from 1; or 0 */
   NsrEncoding encoding;
 } NsrGpuAudio;
 

@@ -3,16 +3,8 @@
 #pragma once
 
 #include "hip/kernels/cells.hpp"
-#include "hip/kernels/mono.hpp"
 #include "hip/kernels/offsets.hpp"
-#include "hip/kernels/runs.hpp"
-
-#ifndef OCC
-#define OCC 4
-#endif
-#ifndef GOCC
-#define GOCC 3
-#endif
+#include "hip/kernels/sweep.hpp"
 
 /* Defines a kernel that calls `work (job, tile)` in each tile that passes `test`. */
 #define TILE_KERNEL(name, Job, blocks, test, work)                                                 \
@@ -31,12 +23,12 @@ NSR_ENCODINGS (ENERGY_KERNEL)
 TILE_KERNEL (nsr_probes, NsrProbeJob, 4, true, gather_probes)
 TILE_KERNEL (nsr_subtract, NsrSubtractJob, 4, tile.frames > 0, subtract_offsets)
 TILE_KERNEL (nsr_cells, NsrCellJob, 4, true, store_cells)
-TILE_KERNEL (nsr_runs, NsrRunJob, GOCC, true, search_for_runs)
-TILE_KERNEL (nsr_peaks, NsrPeakJob, GOCC, tile.frames > 0, search_for_peak)
-TILE_KERNEL (nsr_ends, NsrSpanJob, GOCC, true, search_for_ends)
+TILE_KERNEL (nsr_runs, NsrRunJob, 3, true, search_for_runs<NSR_THREADS * NSR_SHARE>)
+TILE_KERNEL (nsr_peaks, NsrPeakJob, 3, tile.frames > 0, search_for_peak)
+TILE_KERNEL (nsr_ends, NsrSpanJob, 3, true, search_for_ends)
 
 #define SPAN_KERNEL(name, threads)                                                                 \
-  KERNEL_OF (threads, GOCC *NSR_THREADS / (threads)) name (const NsrSpanJob job)                   \
+  KERNEL_OF (threads, 3 * NSR_THREADS / (threads)) name (const NsrSpanJob job)                     \
   {                                                                                                \
     __shared__ Search<threads> search;                                                             \
     Tile tile = {};                                                                                \
@@ -46,17 +38,18 @@ TILE_KERNEL (nsr_ends, NsrSpanJob, GOCC, true, search_for_ends)
 SPAN_KERNEL (nsr_spans, NSR_THREADS)
 SPAN_KERNEL (nsr_small_spans, NSR_SMALL_THREADS)
 
-#define MONO_KERNEL(name, threads, ...)                                                            \
-  KERNEL_OF (threads, OCC *NSR_THREADS / (threads)) name (const NsrSpanJob job)                    \
+#define MONO_KERNEL(name, Job, threads, ...)                                                       \
+  KERNEL_OF (threads, 4 * NSR_THREADS / (threads)) name (const Job job)                            \
   {                                                                                                \
     __VA_ARGS__ (job);                                                                             \
   }
 #define MONO_KERNELS(format)                                                                       \
-  MONO_KERNEL (nsr_tiny_##format, NSR_SMALL_THREADS, span_short_clip<format, NSR_SMALL_THREADS>)   \
-  MONO_KERNEL (nsr_half_##format, 128, span_short_clip<format, 128>)                               \
-  MONO_KERNEL (nsr_short_##format, NSR_THREADS, span_short_clip<format, NSR_THREADS>)              \
-  MONO_KERNEL (nsr_long_##format, NSR_THREADS, span_long_clip<format>)                             \
-  MONO_KERNEL (nsr_sweep_##format, NSR_THREADS, span_by_sweep<format>)
+  MONO_KERNEL (nsr_tiny_##format, NsrSpanJob, NSR_SMALL_THREADS,                                   \
+               span_short_clip<format, NSR_SMALL_THREADS>)                                         \
+  MONO_KERNEL (nsr_short_##format, NsrSpanJob, NSR_THREADS, span_short_clip<format, NSR_THREADS>)  \
+  MONO_KERNEL (nsr_long_##format, NsrSpanJob, NSR_THREADS, span_long_clip<format>)                 \
+  MONO_KERNEL (nsr_sweep_##format, NsrSpanJob, NSR_THREADS, span_by_sweep<format>)                 \
+  MONO_KERNEL (nsr_runs_##format, NsrRunJob, NSR_THREADS, find_mono_runs<format>)
 MONO_KERNELS (S16)
 MONO_KERNELS (F32)
 

@@ -27,14 +27,14 @@
   X (small_spans, NSR_SMALL_THREADS)                                                               \
   X (tiny_S16, NSR_SMALL_THREADS)                                                                  \
   X (tiny_F32, NSR_SMALL_THREADS)                                                                  \
-  X (half_S16, 128)                                                                                \
-  X (half_F32, 128)                                                                                \
   X (short_S16, NSR_THREADS)                                                                       \
   X (short_F32, NSR_THREADS)                                                                       \
   X (long_S16, NSR_THREADS)                                                                        \
   X (long_F32, NSR_THREADS)                                                                        \
   X (sweep_S16, NSR_THREADS)                                                                       \
   X (sweep_F32, NSR_THREADS)                                                                       \
+  X (runs_S16, NSR_THREADS)                                                                        \
+  X (runs_F32, NSR_THREADS)                                                                        \
   X (preceding, NSR_THREADS)
 
 #define NSR_KERNELS(X) NSR_LEVEL_KERNELS (X) NSR_SPEECH_KERNELS (X)

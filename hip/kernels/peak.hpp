@@ -5,12 +5,6 @@
 
 #include "hip/kernels/windows.hpp"
 
-/* In shared memory. It starts as zeros. */
-struct PeakSearch {
-  Grade floor;
-  u64 peak; /* the bits of an energy */
-};
-
 /* If a clip's first and last window both reach `edges` and are hits, its span is all of it. So a
  * peak below the result need not be exact, which spares steady sounds a second reading. */
 DEVICE Grade
@@ -21,11 +15,11 @@ floor_for_span (const Tile &tile, Grade edges, double inverse_ratio)
   return grade_of (energy_of (edges - 2) * inverse_ratio);
 }
 
-/* Raises the floor to `least`, and to what the bounds prove of the peak. Only its upper bound can
- * show that a window is finite. */
+/* Raises `floor`, in shared memory, to `least`, and to what the bounds prove of the peak. Only its
+ * upper bound can show that a window is finite. */
 template <unsigned THREADS>
 DEVICE void
-block_raise_floor (const Tile &tile, const Bounds<THREADS> &bounds, PeakSearch &search, Grade least)
+block_raise_floor (const Tile &tile, const Bounds<THREADS> &bounds, Grade &floor, Grade least)
 {
   const unsigned first = threadIdx.x * NSR_SHARE;
   if (first < tile.slices) {
@@ -33,7 +27,7 @@ block_raise_floor (const Tile &tile, const Bounds<THREADS> &bounds, PeakSearch &
     for (unsigned slice = first; slice < first + NSR_SHARE; slice++)
       least = greater (least, bounds.upper[slice] < INFINITE_GRADE ? bounds.lower[slice] : 0);
     if (least > 0)
-      atomicMax (&search.floor, least - 1);
+      atomicMax (&floor, least - 1);
   }
   __syncthreads ();
 }
@@ -59,27 +53,19 @@ include_peak (double &highest, const Part &part, unsigned frames)
       highest = part.levels[i];
 }
 
-/* Raises `peak`, in shared memory, to the greatest of the threads' values. */
-DEVICE void
-block_raise_peak (u64 &peak, double highest)
-{
-  if (wave_any (highest > 0)) {
-    highest = group_reduce (highest, WAVE_SIZE, Greater ());
-    if (wave_lane () == 0)
-      atomicMax (&peak, bit_cast<u64> (highest));
-  }
-  __syncthreads ();
-}
-
-/* Sums the queued slices for `search.peak`. `floor_now ()` may rise meanwhile. */
-template <unsigned THREADS, class Floor>
-DEVICE void
+/* The peak among the queued slices. Other tiles may be raising `others` meanwhile. */
+template <unsigned THREADS>
+DEVICE double
 block_find_peak (const Tile &tile, const Bounds<THREADS> &bounds, const SliceQueue<THREADS> &queue,
-                 PeakSearch &search, Floor floor_now)
+                 Grade floor, const u64 *others)
 {
   double highest = 0;
   visit_windows (
-      tile, bounds, queue, [&] (unsigned) { return floor_now (); },
-      [&] (const Part &part, unsigned frames) { include_peak (highest, part, frames); });
-  block_raise_peak (search.peak, highest);
+      tile, bounds, queue, [&] (unsigned) { return floor; },
+      [&] (const Part &part, unsigned frames) {
+        if (others)
+          floor = greater<Grade> (floor, load_current (others) >> 32);
+        include_peak (highest, part, frames);
+      });
+  return block_greatest<THREADS> (highest);
 }

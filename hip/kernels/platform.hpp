@@ -38,34 +38,40 @@ constexpr unsigned MIN_WAVE_SIZE = 32;
  * memory. */
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
 #define AWAIT_PREVIOUS_KERNEL() asm volatile("griddepcontrol.wait;" ::: "memory")
-#ifdef NO_ADMIT
-#define ADMIT_NEXT_KERNEL() ((void) 0)
-#else
-#define ADMIT_NEXT_KERNEL() asm volatile("griddepcontrol.launch_dependents;")
-#endif
 #else
 #define AWAIT_PREVIOUS_KERNEL() ((void) 0)
-#define ADMIT_NEXT_KERNEL() ((void) 0)
 #endif
 
-/* The two halves of __threadfence(), and a hint that memory will soon be read. */
+/* Hides the value of a variable, of a lane or of the whole wave, from the optimiser. */
+#if defined(__HIP__)
+#define CONCEAL(variable) asm volatile("" : "+v"(variable))
+#define CONCEAL_UNIFORM(variable) asm volatile("" : "+s"(variable))
+#else
+#define CONCEAL(variable) asm volatile("" : "+r"(variable))
+#define CONCEAL_UNIFORM(variable) CONCEAL (variable)
+#endif
+
+/* Counts a block in, and tells whether it is the last of `expected`. The last sees what the others
+ * wrote before, if they said that they `wrote`. */
+DEVICE bool
+arrive (u64 *count, unsigned expected, [[maybe_unused]] bool wrote)
+{
 #if defined(__NVCC__)
-#define RELEASE_FENCE() asm volatile("fence.acq_rel.gpu;" ::: "memory")
-#define ACQUIRE_FENCE() RELEASE_FENCE ()
-#ifdef NO_PREFETCH
-#define PREFETCH(address) ((void) (address))
-#else
-#define PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" ::"l"(address))
-#endif
+  u64 earlier;
+  asm volatile("atom.acq_rel.gpu.add.u64 %0, [%1], 1;" : "=l"(earlier) : "l"(count) : "memory");
+  return earlier + 1 == expected;
 #elif defined(__HIP__)
-#define RELEASE_FENCE() __builtin_amdgcn_fence (__ATOMIC_RELEASE, "agent")
-#define ACQUIRE_FENCE() __builtin_amdgcn_fence (__ATOMIC_ACQUIRE, "agent")
-#define PREFETCH(address) ((void) (address))
+  /* On gfx942 a release writes back the L2 cache, and an acquire invalidates it. */
+  if (wrote)
+    __builtin_amdgcn_fence (__ATOMIC_RELEASE, "agent");
+  if (atomicAdd (count, 1ULL) + 1 < expected)
+    return false;
+  __builtin_amdgcn_fence (__ATOMIC_ACQUIRE, "agent");
+  return true;
 #else
-#define RELEASE_FENCE() ((void) 0)
-#define ACQUIRE_FENCE() ((void) 0)
-#define PREFETCH(address) ((void) *(const volatile unsigned char *) (address))
+  return ++*count == expected;
 #endif
+}
 
 struct alignas (16) Quad {
   unsigned words[4];

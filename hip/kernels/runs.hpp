@@ -47,10 +47,12 @@ block_store_runs (const NsrRunJob &job, const Tile &tile, TileHits own)
     job.counts[tile.number] = opened.total;
 }
 
+/* `ENTRIES` is at least the slices of a tile times its channels. */
+template <unsigned ENTRIES>
 DEVICE void
 search_for_runs (const NsrRunJob &job, const Tile &tile)
 {
-  __shared__ Bounds<NSR_THREADS> bounds;
+  __shared__ Bounds<NSR_THREADS, ENTRIES> bounds;
   __shared__ BlockQueue<NSR_THREADS> queue;
   __shared__ double limits[NSR_THREADS];
   __shared__ TileHits hits[NSR_THREADS];

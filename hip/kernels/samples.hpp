@@ -162,7 +162,7 @@ template <class Unit>
 DEVICE Unit
 load_unit (Strand strand, unsigned frame, Unit silence = 0)
 {
-  return strand.present >> frame & 1 ? *(const Unit *) (strand.address + (u64) frame * strand.step)
+  return strand.present >> frame & 1 ? *(const Unit *) (strand.address + frame * strand.step)
                                      : silence;
 }
 
@@ -193,17 +193,10 @@ load_vectors (const unsigned char *address, Raw (&raw)[NSR_LANE_FRAMES])
 /* `Raw` has eight bytes if the samples do, and otherwise four. */
 template <class Raw>
 DEVICE void
-load_strand (Strand strand, NsrEncoding encoding, Raw (&raw)[NSR_LANE_FRAMES])
+load_strand (Strand strand, NsrEncoding encoding, bool aligned, Raw (&raw)[NSR_LANE_FRAMES])
 {
   const unsigned size = encoding.size;
-  const bool aligned = ((u64) strand.address & (size - 1)) == 0;
-  const bool whole = strand.step == size && strand.present == (1U << NSR_LANE_FRAMES) - 1 &&
-                     (u64) strand.address % sizeof (Quad) == 0;
-  if (size == sizeof (Raw) && whole) {
-    load_vectors<sizeof (Raw)> (strand.address, raw);
-  } else if (size == 2 && whole) {
-    load_vectors<2> (strand.address, raw);
-  } else if (size == sizeof (Raw) && aligned) {
+  if (size == sizeof (Raw) && aligned) {
     load_units<Raw> (strand, raw);
   } else if (size == 2 && aligned) {
     load_units<unsigned short> (strand, raw);

@@ -11,7 +11,7 @@
 template <unsigned THREADS> struct Search {
   Bounds<THREADS> bounds;
   SliceQueue<THREADS> queue;
-  PeakSearch peak;
+  Grade floor; /* for the peak */
   TileHits found;
 };
 
@@ -20,8 +20,7 @@ DEVICE void
 clear_search (Search<THREADS> &search)
 {
   if (threadIdx.x == 0) {
-    search.queue.count = 0;
-    search.peak = {};
+    search.queue.count = search.floor = 0;
     search.found = {};
   }
 }
@@ -33,21 +32,20 @@ DEVICE void
 search_clip (const NsrSpanJob &job, const Tile &tile, Search<THREADS> &search)
 {
   const Bounds<THREADS> &bounds = search.bounds;
+  double peak = 0;
   clear_search (search);
   block_bound_windows (tile, search.bounds);
   if (job.limit == 0 && tile.slices > 0) {
     const unsigned last = tile.slices - 1;
     const Grade edges = lesser (bounds.lower[lesser ((tile.window >> tile.slice_shift) - 1, last)],
                                 bounds.lower[last]);
-    block_raise_floor (tile, bounds, search.peak, floor_for_span (tile, edges, job.inverse_ratio));
-    const Grade floor = search.peak.floor;
-    block_queue_above (tile, bounds, search.queue, floor);
-    block_find_peak (tile, bounds, search.queue, search.peak, [&] { return floor; });
+    block_raise_floor (tile, bounds, search.floor, floor_for_span (tile, edges, job.inverse_ratio));
+    block_queue_above (tile, bounds, search.queue, search.floor);
+    peak = block_find_peak (tile, bounds, search.queue, search.floor, nullptr);
     if (threadIdx.x == 0)
       search.queue.count = 0;
   }
-  block_find_ends (tile, bounds, search.queue, limit_for (job, search.peak.peak), NO_HITS,
-                   search.found);
+  block_find_ends (tile, bounds, search.queue, limit_for (job, peak), NO_HITS, search.found);
   if (threadIdx.x == 0)
     write_span (job, tile, widen (NO_HITS, tile, search.found));
 }
@@ -76,12 +74,12 @@ block_queue_with_others (const Tile &tile, Search<NSR_THREADS> &search, NsrTally
 #pragma unroll 1
   for (unsigned look = 1;; look++) {
     if (threadIdx.x == 0) {
-      const u64 own = bit_cast<u64> (energy_of (search.peak.floor));
-      search.peak.floor = greater (own, atomicMax (&tally.peak, own)) >> 32;
+      const u64 own = bit_cast<u64> (energy_of (search.floor));
+      search.floor = greater (own, atomicMax (&tally.peak, own)) >> 32;
       search.queue.count = 0;
     }
     __syncthreads ();
-    block_queue_above (tile, search.bounds, search.queue, greater (search.peak.floor, enough));
+    block_queue_above (tile, search.bounds, search.queue, greater (search.floor, enough));
     if (look == LOOKS || search.queue.count <= 2 * groups_in<NSR_THREADS> (tile))
       return;
     __syncthreads ();
@@ -96,19 +94,18 @@ search_for_peak (const NsrPeakJob &job, const Tile &tile)
   const Grade enough = floor_for_span (tile, bound_edges (tile), job.inverse_ratio);
   clear_search (search);
   block_bound_windows (tile, search.bounds);
-  block_raise_floor (tile, search.bounds, search.peak, 0);
+  block_raise_floor (tile, search.bounds, search.floor, 0);
 
   /* Trading pays where it can save a tile several rounds. */
   const bool trades = tile.capacity > groups_in<NSR_THREADS> (tile);
   if (trades)
     block_queue_with_others (tile, search, tally, enough);
   else
-    block_queue_above (tile, search.bounds, search.queue, greater (search.peak.floor, enough));
-  const Grade floor = search.peak.floor;
-  block_find_peak (tile, search.bounds, search.queue, search.peak,
-                   [&] () -> Grade { return trades ? load_current (&tally.peak) >> 32 : floor; });
+    block_queue_above (tile, search.bounds, search.queue, greater (search.floor, enough));
+  const double peak = block_find_peak (tile, search.bounds, search.queue, search.floor,
+                                       trades ? &tally.peak : nullptr);
   if (threadIdx.x == 0)
-    atomicMax (&tally.peak, search.peak.peak);
+    atomicMax (&tally.peak, bit_cast<u64> (peak));
 }
 
 /* ---- Its ends ---- */
@@ -118,10 +115,11 @@ search_for_ends (const NsrSpanJob &job, const Tile &tile)
 {
   __shared__ Search<NSR_THREADS> search;
   __shared__ ClipHits known;
+  __shared__ double peak;
   NsrTally &tally = job.tallies[tile.clip];
   clear_search (search);
   if (threadIdx.x == 0) {
-    search.peak.peak = load_current (&tally.peak);
+    peak = load_peak (tally);
     known = load_clip_hits (tally);
   }
   bool needed = tile.frames > 0;
@@ -131,15 +129,14 @@ search_for_ends (const NsrSpanJob &job, const Tile &tile)
   }
   if (needed) {
     block_bound_windows (tile, search.bounds);
-    block_find_ends (tile, search.bounds, search.queue, limit_for (job, search.peak.peak), known,
-                     search.found);
+    block_find_ends (tile, search.bounds, search.queue, limit_for (job, peak), known, search.found);
   }
 
   if (threadIdx.x != 0)
     return;
   const ClipHits hits = widen (known, tile, search.found);
   const bool alone = tile.siblings == 1;
-  if (alone || is_last_tile (tile, tally, publish_hits (tally, known, hits))) {
+  if (alone || arrive (&tally.tiles_done, tile.siblings, publish_hits (tally, known, hits))) {
     write_span (job, tile, alone ? hits : load_clip_hits (tally));
     tally = {};
   }

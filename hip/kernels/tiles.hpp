@@ -13,9 +13,11 @@
 /* Within a tile, frames and slices count from its start, so that 32 bits hold them. */
 struct Tile {
   /* The same in all tiles. Where a kernel makes them constants, the code for other values goes. */
+  bool is_static; /* the encoding and the channels are such constants */
   NsrEncoding encoding;
   unsigned channels;
   unsigned interleaved; /* channels that lie side by side: all of them, or 1 */
+  bool aligned;
   unsigned window;
   unsigned slice_shift;
   unsigned capacity; /* slices in a full tile */
@@ -75,6 +77,7 @@ enter_clip (const NsrGpuAudio &audio, const NsrSlicing &slicing, unsigned clip)
   tile.encoding = audio.encoding;
   tile.channels = audio.channels;
   tile.interleaved = audio.planar ? 1 : audio.channels;
+  tile.aligned = audio.aligned;
   tile.window = slicing.window;
   tile.slice_shift = slicing.shift;
   tile.pitch = slicing.pitch;
@@ -127,7 +130,6 @@ locate_tile (const NsrTiling &tiling, Tile &tile)
   const NsrGpuAudio &audio = tiling.audio;
   const unsigned pass_shift = tiling.pass_shift;
   const unsigned number = ((tiling.first_column + blockIdx.x) << pass_shift) + blockIdx.y;
-  ADMIT_NEXT_KERNEL ();
   if (number >= tiling.tiles)
     return false;
   if (audio.preceding)

@@ -58,13 +58,40 @@ searched_frames (const Tile &tile, const Part &part)
                       lesser<int> (part.frames, tile.frames - part.first));
 }
 
-/* At most `count` frames of one channel, from frame `first`, which may lie before the clip. */
+/* At most `count` frames of the channel at `data`, from frame `first`, which may lie before the
+ * clip. */
 DEVICE Strand
-strand_at (const Tile &tile, unsigned channel, int first, int count)
+strand_at (const Tile &tile, const unsigned char *data, int first, int count)
 {
   const int step = frame_step (tile);
-  return {tile.data + channel * tile.channel_step + (i64) first * step, (unsigned) step,
+  return {data + (i64) first * step, (unsigned) step,
           lane_frames (-tile.before - first, lesser<int> (count, tile.frames - first))};
+}
+
+/* Loads a strand from each of the frames `firsts`, all before any is used. They are in rising
+ * order, and usually whole vectors. */
+template <class Raw, unsigned STRANDS>
+DEVICE void
+load_strands (const Tile &tile, NsrEncoding encoding, unsigned channel,
+              const int (&firsts)[STRANDS], int count, Raw (&raw)[STRANDS][NSR_LANE_FRAMES])
+{
+  const unsigned char *data = tile.data + channel * tile.channel_step;
+  const bool whole = tile.interleaved == 1 && tile.window % NSR_LANE_FRAMES == 0 &&
+                     (u64) data % sizeof (Quad) == 0 && firsts[0] >= -tile.before &&
+                     firsts[STRANDS - 1] + NSR_LANE_FRAMES <= (int) tile.frames;
+  if (whole && encoding.size == sizeof (Raw)) {
+#pragma unroll
+    for (unsigned i = 0; i < STRANDS; i++)
+      load_vectors<sizeof (Raw)> (data + firsts[i] * (int) sizeof (Raw), raw[i]);
+  } else if (whole && encoding.size == 2) {
+#pragma unroll
+    for (unsigned i = 0; i < STRANDS; i++)
+      load_vectors<2> (data + firsts[i] * 2, raw[i]);
+  } else {
+#pragma unroll
+    for (unsigned i = 0; i < STRANDS; i++)
+      load_strand (strand_at (tile, data, firsts[i], count), encoding, tile.aligned, raw[i]);
+  }
 }
 
 /* The lane's share of the rim, before scaling. */
@@ -74,10 +101,12 @@ sum_rim (const Tile &tile, NsrEncoding encoding, const Part &part, unsigned chan
 {
   const int first = part.first - tile.window + (1 << tile.slice_shift);
   const int count = lesser<int> (part.frames, rim_frames (tile) - part.offset);
-  Raw raw[NSR_LANE_FRAMES];
+  if (count <= 0)
+    return 0;
+  Raw raw[1][NSR_LANE_FRAMES];
   LaneValues samples;
-  load_strand (strand_at (tile, channel, first, count), encoding, raw);
-  decode_strand (raw, encoding, samples);
+  load_strands (tile, encoding, channel, {first}, count, raw);
+  decode_strand (raw[0], encoding, samples);
   double sum = 0;
 #pragma unroll
   for (const double sample : samples)
@@ -91,20 +120,19 @@ DEVICE void
 group_raise_levels (const Tile &tile, NsrEncoding encoding, Part &part, unsigned channel,
                     double core)
 {
-  const double rim = rim_frames (tile) ? sum_rim<Raw> (tile, encoding, part, channel) : 0;
-  Raw raw_head[NSR_LANE_FRAMES], raw_tail[NSR_LANE_FRAMES];
+  const double rim = sum_rim<Raw> (tile, encoding, part, channel);
+  Raw raw[2][NSR_LANE_FRAMES];
   LaneValues head, tail, ends;
-  load_strand (strand_at (tile, channel, part.first, part.frames), encoding, raw_head);
-  load_strand (strand_at (tile, channel, part.first - tile.window, part.frames), encoding,
-               raw_tail);
-  decode_strand (raw_tail, encoding, tail);
+  load_strands (tile, encoding, channel, {part.first - (int) tile.window, part.first}, part.frames,
+                raw);
+  decode_strand (raw[0], encoding, tail);
   double tail_sum = rim, head_sum = 0;
 #pragma unroll
   for (int i = NSR_LANE_FRAMES - 1; i >= 0; i--) {
     ends[i] = tail_sum;
     tail_sum += tail[i] * tail[i];
   }
-  decode_strand (raw_head, encoding, head);
+  decode_strand (raw[1], encoding, head);
 #pragma unroll
   for (int i = 0; i < NSR_LANE_FRAMES; i++) {
     head_sum += head[i] * head[i];
@@ -128,37 +156,19 @@ group_raise_levels (const Tile &tile, Part &part, unsigned channel, double core)
     group_raise_levels<unsigned> (tile, tile.encoding, part, channel, core);
 }
 
-/* Asks for the head and the tail of the lane's part of a slice. */
-DEVICE void
-prefetch_part (const Tile &tile, unsigned slice)
-{
-  const int first = part_of (tile, slice, true).first;
-  const Strand head = strand_at (tile, 0, first, 1);
-  const Strand tail = strand_at (tile, 0, first - tile.window, 1);
-  if (head.present)
-    PREFETCH (head.address);
-  if (tail.present)
-    PREFETCH (tail.address);
-}
-
 /* Sums the windows of the queued slices, a group of lanes to each, and has the whole wave call
  * `visit (part, frames)` with a bit for each frame that is searched. Levels that are below
  * `floor_of (slice)` may come out too low, or not be visited. */
-template <unsigned THREADS, class Queue, class Floor, class Visit>
+template <unsigned THREADS, unsigned ENTRIES, class Queue, class Floor, class Visit>
 DEVICE void
-visit_windows (const Tile &tile, const Bounds<THREADS> &bounds, const Queue &queue, Floor floor_of,
-               Visit visit)
+visit_windows (const Tile &tile, const Bounds<THREADS, ENTRIES> &bounds, const Queue &queue,
+               Floor floor_of, Visit visit)
 {
-  constexpr unsigned ROUNDS_AHEAD = 4;
-  const unsigned groups = groups_in<THREADS> (tile);
-  unsigned next = threadIdx.x >> group_shift (tile), ahead = next + groups;
+  const unsigned count = queue.count;
 #pragma unroll 1
-  for (; wave_any (next < queue.count); next += groups) {
-#pragma unroll 1
-    for (; ahead < lesser (next + ROUNDS_AHEAD * groups + 1, queue.count); ahead += groups)
-      prefetch_part (tile, queue.indices[ahead]);
-
-    const bool busy = next < queue.count;
+  for (unsigned next = threadIdx.x >> group_shift (tile); wave_any (next < count);
+       next += groups_in<THREADS> (tile)) {
+    const bool busy = next < count;
     Part part = part_of (tile, busy ? queue.indices[next] : 0, busy);
     const Grade floor = floor_of (part.slice);
     bool summed = false;
@@ -167,7 +177,14 @@ visit_windows (const Tile &tile, const Bounds<THREADS> &bounds, const Queue &que
       const unsigned entry = channel * tile.capacity + part.slice;
       if (!wave_any (busy && !surely_below (bounds.upper[entry], floor)))
         continue;
-      group_raise_levels (tile, part, channel, bounds.cores[entry]);
+      /* Moved out of the loops, the addresses for every encoding take 70 registers more. */
+      Tile own = tile;
+      if (!tile.is_static) {
+        CONCEAL (part.first);
+        CONCEAL_UNIFORM (own.encoding.size);
+        CONCEAL_UNIFORM (own.interleaved);
+      }
+      group_raise_levels (own, part, channel, bounds.cores[entry]);
       summed = true;
     }
     if (summed)

@@ -68,7 +68,9 @@ random_batch (NsrFormat format, guint channels, gsize count, gsize longest, gdou
               gsize window, GRand *random)
 {
   const gsize sample_size = nsr_format_size (format), frame_size = sample_size * channels;
-  const gsize skew = g_rand_boolean (random) ? 0 : g_rand_int_range (random, 0, 16);
+  const gsize skew = g_rand_boolean (random) ? 0
+                                             : g_rand_int_range (random, 0, 16) &
+                                                   -(1 << g_rand_int_range (random, 0, 3));
   const gint kind = g_rand_int_range (random, 0, 3);
   Batch batch = {.lengths = g_new (guint64, count)};
   NsrClips *clips = &batch.on_host;
@@ -111,8 +113,8 @@ compare_spans (NsrBatchSettings settings, gsize count, gsize longest, GRand *ran
   g_autoptr (NsrBatch) cpu = NULL, gpu = NULL;
   GError *error = NULL;
 
-  settings.window = 1 + random_length (random, 3000);
-  settings.window += random_length (random, 3000);
+  settings.window = g_rand_boolean (random) ? 8 : 1 + random_length (random, 3000);
+  settings.window += 8 * random_length (random, 400);
   settings.threshold_db = g_rand_double_range (random, -70, 1);
   settings.reference_power = g_rand_int_range (random, 0, 3) == 0;
   batch = random_batch (settings.format, settings.channels, count, longest, settings.threshold_db,
@@ -169,10 +171,15 @@ round_regions (GRand *random)
   gsize longest;
 
   signal_free (random_case (&settings, random));
+  if (g_rand_boolean (random)) {
+    settings.format = g_rand_boolean (random) ? NSR_FORMAT_S16 : NSR_FORMAT_F32;
+    settings.channels = 1;
+    settings.window = 256 + (random_length (random, 1000) << 3 * g_rand_boolean (random));
+  }
   longest = 1 + 8 * harness_max_frames () / settings.channels / count;
   batch = random_batch (settings.format, settings.channels, count, longest, settings.threshold_db,
                         settings.window, random);
-  settings.alarm = 0;
+  settings.alarm = settings.threads = 0;
   if (g_rand_int_range (random, 0, 3) == 0)
     settings.max_region = MAX (2 * (settings.window + TEST_RATE / 10), longest / 5);
   if (g_rand_int_range (random, 0, 4) == 0)
