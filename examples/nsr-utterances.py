@@ -60,5 +60,5 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     Gst.init(None)
     for index, start, samples in utterances(sys.argv[1]):
-        peak = max(map(abs, array("h", samples)))
+        peak = max(abs(sample) for sample in array("h", samples))
         print(f"utterance {index} at {start:.3f} s: {len(samples) // 2} frames, peak {peak}")

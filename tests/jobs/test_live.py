@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Live feeds. Where the time matters, a test clock stands in, which a busy machine cannot upset."""
 
+import os
 import re
 import time
 from array import array
@@ -63,6 +64,19 @@ class Recipes(PipelineCase):
         output = self.shell(RECIPES["Dead-air alarm"][0], source=DEAD_FEED)
         self.assertEqual(re.findall(r"nsr-\w+", output), ["nsr-alarm"])
         self.assertEqual(counts("start", output), [0])
+
+    def test_pipe_that_stays_open_and_empty(self):
+        reader, writer = os.pipe()
+        for end in [reader, writer]:
+            self.addCleanup(os.close, end)
+        os.write(writer, sound(1).tobytes())
+        source = f"fdsrc fd={reader} ! rawaudioparse sample-rate={RATE} num-channels=1"
+        command = RECIPES["Dead-air alarm"][0].replace("120000000000", str(300 * MS))
+        pipeline = self.launch(command, source)
+        messages = Messages(pipeline)
+        pipeline.set_state(Gst.State.PLAYING)
+        since = time_of(frames(1) + 319)
+        self.wait_until(lambda: since in messages.values("nsr-alarm", "start"))
 
     def test_one_dead_channel(self):
         audio = stereo(sound(125), sound(2) + hiss(123))

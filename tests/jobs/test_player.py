@@ -242,6 +242,15 @@ class Playbin(PipelineCase):
             offset += len(audio)
         self.assert_plays(regions, AUDIO + second + AUDIO)
 
+    def test_next_track_follows_after_skipping_was_switched_off(self):
+        tracks = [Path("talk.wav").resolve().as_uri()]
+        self.open()
+        self.switch_at(8, "pass")
+        self.player.connect(
+            "about-to-finish", lambda it: tracks and it.set_property("uri", tracks.pop())
+        )
+        self.assert_plays([*REGIONS[:2], (REGIONS[2][0], 2 * len(AUDIO))], AUDIO * 2)
+
     def test_ten_minute_blank(self):
         sounds = [(0, 1), (601, 602)]
         audio = recording(602, sounds)

@@ -33,7 +33,7 @@ class Reference(PipelineCase):
             with self.subTest(spec.name):
                 cells = rows[spec.name]
                 self.assertEqual(cells[-1] == "✓", bool(spec.flags & Gst.PARAM_MUTABLE_PLAYING))
-                explained = ["threshold", "auto-threshold", "speech-threshold"]
+                explained = ["threshold", "auto-threshold"]
                 if len(cells) > 1 and spec.name not in explained:
                     self.assertIn(cells[0], as_written(element.get_property(spec.name)))
 
