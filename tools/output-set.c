@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "error.h"
+#include "fail.h"
 
 struct OutputFile {
   gchar *path;

@@ -6,7 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "error.h"
+#include "fail.h"
 
 #define PROGRESS_DELAY (500 * G_TIME_SPAN_MILLISECOND)
 #define PROGRESS_INTERVAL (100 * G_TIME_SPAN_MILLISECOND)

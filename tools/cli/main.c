@@ -7,7 +7,7 @@
 #include "corpus/manifest.h"
 #include "corpus/plan.h"
 #include "corpus/resume.h"
-#include "error.h"
+#include "fail.h"
 #include "lists/cut-list.h"
 
 #define EXIT_USAGE 2

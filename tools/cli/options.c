@@ -6,9 +6,9 @@
 #include <stdio.h>
 
 #include "commands.h"
-#include "error.h"
+#include "fail.h"
 #include "property-options.h"
-#include "times.h"
+#include "typed-time.h"
 
 #define CUTTING_COMMANDS (COMMAND_TRIM | COMMAND_SQUASH | COMMAND_SPLIT)
 

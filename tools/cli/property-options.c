@@ -3,9 +3,9 @@
 
 #include <math.h>
 
-#include "error.h"
+#include "fail.h"
 #include "options.h"
-#include "times.h"
+#include "typed-time.h"
 
 /* How the element's blurbs mark a time. */
 #define TIME_MARK " (in nanoseconds)"

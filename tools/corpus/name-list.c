@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "error.h"
+#include "fail.h"
 
 #define UTF8_MARK "\xef\xbb\xbf"
 

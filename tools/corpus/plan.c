@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "error.h"
+#include "fail.h"
 #include "media/media.h"
 #include "name-list.h"
 #include "walk.h"

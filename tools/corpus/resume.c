@@ -3,7 +3,7 @@
 
 #include <sys/stat.h>
 
-#include "error.h"
+#include "fail.h"
 #include "manifest.h"
 #include "shared-log.h"
 

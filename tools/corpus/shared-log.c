@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "error.h"
+#include "fail.h"
 
 /* For this process's own threads, since some file systems have no locks. */
 static GMutex lock;

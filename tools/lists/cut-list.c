@@ -4,7 +4,7 @@
 #include <libavutil/mathematics.h>
 
 #include "cli/console.h"
-#include "error.h"
+#include "fail.h"
 
 /* Times were rounded to nanoseconds, which must not add a frame to a region that ends on one. */
 #define ROUNDING_ERROR 2

@@ -4,7 +4,7 @@
 
 #include "cli/console.h"
 #include "cut-list.h"
-#include "error.h"
+#include "fail.h"
 
 #define MAX_TITLE 70
 #define MAX_EVENTS 999

@@ -4,7 +4,7 @@
 
 #include "cli/console.h"
 #include "cut-list.h"
-#include "error.h"
+#include "fail.h"
 
 #define FRAMES "%" G_GINT64_FORMAT
 

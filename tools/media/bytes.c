@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "error.h"
+#include "fail.h"
 
 #define BUFFER_SIZE (32 * 1024)
 #define IDLE_MS 100

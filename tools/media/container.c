@@ -3,7 +3,7 @@
 
 #include <libavutil/parseutils.h>
 
-#include "error.h"
+#include "fail.h"
 #include "media.h"
 #include "wav-input.h"
 

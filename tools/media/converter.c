@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "converter.h"
 
-#include "error.h"
+#include "fail.h"
 
 /* For encoders that take any. */
 #define FRAME_SIZE 4096

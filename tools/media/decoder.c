@@ -5,7 +5,7 @@
  * everything, while the caller's thread demuxes and detects. */
 #include "decoder.h"
 
-#include "error.h"
+#include "fail.h"
 
 /* Threads cost more than they save on shorter inputs. */
 #define PACKETS_BEFORE_THREADS 256

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "encoder.h"
 
-#include "error.h"
+#include "fail.h"
 
 #define LOSSY_SOURCE_DEPTH 16
 #define BITRATE_TRIES 12

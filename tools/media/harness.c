@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "harness.h"
 
-#include "error.h"
+#include "fail.h"
 
 struct Harness {
   GstElement *element;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "playback.h"
 
-#include "error.h"
+#include "fail.h"
 #include "jumps.h"
 #include "losses.h"
 

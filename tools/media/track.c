@@ -3,7 +3,7 @@
 
 #include <nsr/nsr.h>
 
-#include "error.h"
+#include "fail.h"
 
 struct Track {
   Container *container;

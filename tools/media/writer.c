@@ -6,7 +6,7 @@
 
 #include "converter.h"
 #include "encoder.h"
-#include "error.h"
+#include "fail.h"
 #include "mp4-tags.h"
 
 #define BUFFER_SIZE (64 * 1024)

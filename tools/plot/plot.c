@@ -5,7 +5,7 @@
 #include <errno.h>
 
 #include "chart.h"
-#include "error.h"
+#include "fail.h"
 #include "media/detection.h"
 
 typedef struct {

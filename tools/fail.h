@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The tool's errors. They are only ever printed, so they have no codes. */
+/* Errors that are only ever printed, and so have no codes. */
 #pragma once
 
 #include <glib.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "times.h"
+#include "typed-time.h"
 
 #include <math.h>
 
