@@ -11,6 +11,6 @@ if not has_python
   subdir_done()
 endif
 
-python_sources = files('arguments.c', 'array.c', 'audio.c', 'exceptions.c', 'module.c', 'regions.c',
-  'spans.c', 'spares.c', 'stream.c')
+python_sources = files('arguments.c', 'array-audio.c', 'array.c', 'detector-type.c',
+  'exceptions.c', 'module.c', 'regions.c', 'spans.c', 'spares.c')
 subdir('nsr')

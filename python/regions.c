@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* nsr.regions() and nsr.trim(). */
-#include "python/audio.h"
+#include "python/array-audio.h"
 #include "python/calls.h"
 #include "python/exceptions.h"
 #include "python/spares.h"

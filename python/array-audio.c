@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "python/audio.h"
+#include "python/array-audio.h"
 
 /* Those of 7.1 sound. More rows than this are as likely to be the clips of a batch. */
 #define USUAL_CHANNELS 8
