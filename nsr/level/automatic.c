@@ -121,10 +121,11 @@ measure_cells (const NsrShape *shape, const guint8 *data, gsize count, gdouble *
   for (gsize i = 0; i < count; i++) {
     gdouble sums[NSR_MAX_CHANNELS], more[NSR_MAX_CHANNELS];
 
+    memset (sums, 0, channels * sizeof *sums);
     for (guint done = 0; done < shape->cell; done += block, data += block_size) {
       block_energies (data, 1, block, channels, more);
       for (guint c = 0; c < channels; c++)
-        sums[c] = done == 0 ? more[c] : sums[c] + more[c];
+        sums[c] += more[c];
     }
     energies[i] = 0;
     for (guint c = 0; c < channels; c++)

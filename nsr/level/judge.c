@@ -13,7 +13,7 @@
 #define HIGHEST_THRESHOLD DBFS (-26)
 #define HIGHEST_BACKGROUND DBFS (-32)
 #define HIGHEST_LONE_NOISE DBFS (-36)
-#define FAINT DBFS (-60)
+#define FAINT ((gint) nsr_grade (NSR_FAINT_LEVEL))
 
 /* Room above the floor. A restless floor needs more than an even one. */
 #define ABOVE_FLOOR DB (3)
@@ -27,6 +27,7 @@
 /* Room under the sound. */
 #define BELOW_SOUND DB (22)
 #define FAR_BELOW_SOUND DB (50)
+#define BELOW_TONE DB (10)
 #define CLEAN_RANGE DB (34)
 #define CLEAR_OF_BACKGROUND DB (16)
 #define CLEAR_PERCENT 50
@@ -223,6 +224,7 @@ sound_is_clear (const NsrJudge *judge, const Floor *floor)
 {
   const gint16 audible = (gint16) (floor->mean + AUDIBLE);
   const gint16 clear = (gint16) (floor->mean + CLEAR_OF_BACKGROUND);
+  /* Unused slots are above any level, so they are taken off beforehand. */
   gint16 n_audible = (gint16) (judge->slots - NSR_JUDGE_SLOTS), n_clear = n_audible;
 
   for (guint i = 0; i < NSR_JUDGE_SLOTS; i++) {
@@ -257,15 +259,14 @@ allowed_threshold (const NsrJudge *judge, const Floor *floor)
   const gint room = MIN (ROOM_PER_UNREST_OF_NOISE * floor->unrest, MOST_ROOM_OF_NOISE);
   gint threshold = MIN (judge->sound - FAR_BELOW_SOUND, FAINT);
 
-  if (is_tone)
-    return threshold;
   if (has_floor && judge->swing_bottom > 0)
     threshold = threshold_under_sound (judge, floor);
-  /* Rumble is never steady, but if it is faint and nothing else has come for long, it is no sound.
-   */
+  /* Rumble is never steady, but if it is faint and has long been alone, it is no sound. */
   if (judge->faint_slots == NSR_JUDGE_SLOTS)
     threshold = MAX (threshold, faint_rumble_top (floor));
-  return judge->is_only_noise ? MAX (threshold, floor->top + ABOVE_FLOOR + room) : threshold;
+  if (judge->is_only_noise)
+    threshold = MAX (threshold, floor->top + ABOVE_FLOOR + room);
+  return is_tone ? MIN (threshold, judge->mean[judge->newest] - BELOW_TONE) : threshold;
 }
 
 /* Words trail off, and weak ones follow strong ones. */

@@ -8,6 +8,8 @@
 
 /* About 11 s. */
 #define NSR_JUDGE_SLOTS 48
+/* -60 dBFS. A tone under it is no sound. */
+#define NSR_FAINT_LEVEL 1e-6
 
 typedef struct {
   gint16 least, mean, most; /* the quietest step, the whole slot, and the loudest step */

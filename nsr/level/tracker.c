@@ -70,12 +70,17 @@ add_to_part (NsrPartStep *part, gdouble energy, gdouble silence)
   part->cells++;
 }
 
-static void
-add_silent_steps (NsrTracker *tracker, guint64 count)
+/* A gap discards the slot in progress, whose last step may be silent in part, so that a tone would
+ * not look flat. A faint slot stays: it is all that tells of the floor near 16-bit rounding. */
+NSR_INLINE void
+add_silent_steps (NsrTracker *tracker, NsrSlotSums *sums, guint64 count)
 {
   tracker->silent_steps += count;
-  if (tracker->silent_steps >= tracker->slot_steps)
+  if (tracker->silent_steps >= tracker->slot_steps) {
     nsr_judge_add_gap (&tracker->judge);
+    if (sums->most * tracker->per_frame > NSR_FAINT_LEVEL)
+      *sums = (NsrSlotSums){0};
+  }
 }
 
 static gsize
@@ -87,15 +92,22 @@ skip_cells (NsrTracker *tracker, guint64 count)
   return skipped;
 }
 
-/* A step with digital silence in it, or with samples that are not finite, is left out. */
+/* A step with digital silence in it, or with samples that are not finite, is left out. So is
+ * the first after a gap. */
 NSR_INLINE void
 end_step (NsrTracker *tracker, NsrSlotSums *sums, gdouble step, gboolean has_silence)
 {
   if (G_UNLIKELY (has_silence || !(step < INFINITY))) {
-    add_silent_steps (tracker, has_silence);
+    add_silent_steps (tracker, sums, has_silence);
     return;
   }
-  tracker->silent_steps = 0;
+  if (G_UNLIKELY (tracker->silent_steps > 0)) {
+    const gboolean ends_gap = tracker->silent_steps >= tracker->slot_steps;
+
+    tracker->silent_steps = 0;
+    if (ends_gap)
+      return;
+  }
   if (G_UNLIKELY (sums->steps++ == 0))
     sums->least = sums->last = step;
   sums->least = MIN (sums->least, step);
@@ -189,7 +201,7 @@ nsr_tracker_add_silent_cells (NsrTracker *tracker, guint64 count)
   count -= skip_cells (tracker, count);
   if (count == 0)
     return;
-  add_silent_steps (tracker, (part->cells + count) / tracker->step_cells);
+  add_silent_steps (tracker, &tracker->sums, (part->cells + count) / tracker->step_cells);
   part->cells = (part->cells + count) % tracker->step_cells;
   part->energy = 0;
   part->has_silence = part->cells > 0;

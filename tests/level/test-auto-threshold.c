@@ -188,6 +188,24 @@ test_steady_tone_is_sound (void)
 }
 
 static void
+test_tones_and_their_pauses (void)
+{
+  for (guint noisy = 0; noisy < 2; noisy++) {
+    g_auto (Scene) scene = new_scene (26);
+
+    if (noisy)
+      noise (&scene, 0, 26, -55);
+    for (guint i = 0; i < 5; i++)
+      tone (&scene, 1 + 5.013 * i, 4 + 5.013 * i, noisy ? -12 : -45, 1000);
+    play (&scene);
+    for (guint i = 0; i < 5; i++) {
+      assert_kept (&scene, 1 + 5.013 * i, 4 + 5.013 * i);
+      assert_pause (&scene, 4 + 5.013 * i, 5.9 + 5.013 * i);
+    }
+  }
+}
+
+static void
 test_dead_feed_raises_the_alarm (void)
 {
   for (gint level = -96; level <= -40; level += 7) {
@@ -357,6 +375,7 @@ main (int argc, char **argv)
   g_test_add_func ("/auto-threshold/lowest", test_never_below_the_set_threshold);
   g_test_add_func ("/auto-threshold/switching", test_switching_on_and_off);
   g_test_add_func ("/auto-threshold/tone", test_steady_tone_is_sound);
+  g_test_add_func ("/auto-threshold/tones", test_tones_and_their_pauses);
   g_test_add_func ("/auto-threshold/dead-feed", test_dead_feed_raises_the_alarm);
   g_test_add_func ("/auto-threshold/rumble", test_faint_rumble_becomes_silence);
   g_test_add_func ("/auto-threshold/one-word", test_one_word);

@@ -163,10 +163,12 @@ round_same_for_any_pieces_and_backend (GRand *random)
   g_auto (Scene) scene =
       new_scene_of (format, g_rand_int_range (random, 1, 4), g_rand_double_range (random, 0.01, 6));
   const gdouble length = (gdouble) scene.signal->frames / TEST_RATE;
+  gdouble to = 0;
   g_autoptr (NsrDetector) detector = NULL, on_cpu = NULL;
   g_autoptr (GArray) found = NULL, expected = NULL;
 
-  for (gdouble from = 0, to; from < length; from = to) {
+  while (to < length) {
+    const gdouble from = to;
     const gint kind = g_rand_int_range (random, 0, 8);
     const gdouble offset = g_rand_double_range (random, -0.1, 0.1);
 
