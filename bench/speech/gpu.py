@@ -8,6 +8,7 @@ host memory, and PyTorch's with the probabilities still on the GPU.
 """
 
 import statistics
+import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -72,20 +73,29 @@ def make_clips(talk: Any, count: int, seconds: int) -> Any:
     return torch.stack([talk[start : start + seconds * RATE] for start in starts])
 
 
+def lies_within(inner: Any, outer: Any) -> bool:
+    return all(((outer[:, 0] <= start) & (end <= outer[:, 1])).any() for start, end in inner)
+
+
+def check_against_cpu(clips: Any) -> None:
+    """The GPU's regions lie between the CPU's at thresholds a little higher and a little lower."""
+    find = partial(nsr.regions, rate=RATE, batch=True, threads=0, **SPEECH)
+    found, on_host = find(clips, speech_threshold=0.025), clips.cpu().numpy()
+    least, most = (find(on_host, speech_threshold=0.025 + step) for step in (1e-4, -1e-4))
+    if not all(map(lies_within, least + found, found + most)):
+        sys.exit("The GPU's regions differ from the CPU's")
+
+
 def time_batches(talk: Any) -> None:
     peer = open_pytorch()
-    print("| Clips in GPU memory | nsr, ms | PyTorch, ms | Times faster | Unlike the CPU's |")
-    print("|---|---|---|---|---|")
+    print("| Clips in GPU memory | nsr, ms | PyTorch, ms | Times faster |")
+    print("|---|---|---|---|")
     for count, seconds in (2048, 16), (128, 16), (16384, 2), (16, 120), (1, 16):
         clips = make_clips(talk, count, seconds)
         find = partial(nsr.regions, rate=RATE, batch=True, **SPEECH)
         ours, theirs = milliseconds(partial(find, clips)), milliseconds(partial(peer, clips))
-        pairs = zip(find(clips), find(clips.cpu().numpy(), threads=0), strict=True)
-        unlike = sum(not np.array_equal(*pair) for pair in pairs)
-        print(
-            f"| {count} of {seconds} s | {ours:.2f} | {theirs:.1f} | {theirs / ours:.1f} "
-            f"| {unlike} clips |"
-        )
+        check_against_cpu(clips)
+        print(f"| {count} of {seconds} s | {ours:.2f} | {theirs:.1f} | {theirs / ours:.1f} |")
 
 
 def feed(detector: nsr.Detector, pieces: list[Any]) -> None:
