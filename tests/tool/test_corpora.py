@@ -81,12 +81,14 @@ class Folders(ToolCase):
             Path("corpus/b", name).write_text('{"text": "What was said."}\n' * 20)
         words = {"id": 1, "text": "Ça été dit. " * 9, "duration": 1.5, "start": 0}
         for encoding in ["utf-8", "utf-16", "cp1252"]:
-            Path(f"corpus/b/{encoding}.json").write_text(
+            Path(f"corpus/b/{encoding}.words").write_text(
                 json.dumps(words, ensure_ascii=False), encoding
             )
         Path("corpus/b/001.srt").write_text("1\n00:00:00,500 --> 00:00:01,000\nSaid.\n\n")
         Path("corpus/b/all.m3u").write_text("#EXTM3U\n#EXTINF:4,One\n001.wav\n")
         Path("corpus/b/empty").touch()
+        for kind in ["tar", "gztar", "zip"]:
+            shutil.make_archive("corpus/b/001", kind, base_dir=encode("in.mp3"))
         os.mkfifo("corpus/b/pipe.wav")
         ffmpeg("-f", "lavfi", "-i", "color=s=16x16", "-frames:v", "1", "corpus/b/001.png")
         ffmpeg("-f", "lavfi", "-i", "color=s=16x16:d=0.1", "-c:v", "mpeg4", "corpus/b/001.mp4")

@@ -10,11 +10,17 @@
 #include "name-list.h"
 #include "walk.h"
 
-/* In a folder, a file with such a name is meant to be audio, and fails if it is not. Any other is
- * judged by its content. */
+/* In a folder, a file with such a name is meant to be audio, and fails if it is not. */
 static const gchar *const audio_extensions[] = {
     "aac", "ac3", "aif", "aifc", "aiff", "amr",  "ape", "au",  "caf", "flac", "m4a", "m4b",
     "mka", "mp2", "mp3", "oga",  "ogg",  "opus", "sph", "w64", "wav", "wma",  "wv",  NULL};
+
+/* These are passed over unopened, which saves time, and FFmpeg would find audio in an archive. A
+ * file with any other name is judged by its content. */
+static const gchar *const other_extensions[] = {
+    "7z",  "ark", "bz2", "csv",     "gz",  "h5",  "jpeg", "jpg", "json", "jsonl",
+    "lab", "npy", "npz", "parquet", "pdf", "pkl", "png",  "pt",  "tar",  "textgrid",
+    "tgz", "tsv", "txt", "xml",     "xz",  "zip", "zst",  NULL};
 
 typedef struct {
   const Options *options;
@@ -114,7 +120,8 @@ add_found (const WalkEntry *entry, gpointer data)
 {
   Plan *self = data;
   g_autofree gchar *name = g_build_filename (self->mirror, entry->below, NULL);
-  add_input (self, entry, name, !entry->problem && !match_extension (name, audio_extensions));
+  if (entry->problem || !match_extension (name, other_extensions))
+    add_input (self, entry, name, !entry->problem && !match_extension (name, audio_extensions));
 }
 
 static gboolean
