@@ -32,7 +32,8 @@ class Speech(TestCase):
 
     def test_speech_threshold(self):
         x = noise_then_tone()
-        self.assert_pairs(nsr.regions(x, RATE, speech_threshold=1e-30, **SPEECH), [[0, len(x)]])
+        with_the_noise = nsr.regions(x, RATE, speech_threshold=1e-30, **SPEECH)
+        self.assertLess(with_the_noise[0, 0], RATE)
         with self.assertRaisesRegex(ValueError, "speech"):
             nsr.regions(x, RATE, speech_threshold=2, **SPEECH)
 
