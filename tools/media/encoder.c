@@ -5,6 +5,8 @@
 
 #define LOSSY_SOURCE_DEPTH 16
 #define BITRATE_TRIES 12
+/* For a channel; a little under 64 kbit/s, as the measured bitrate of such a source may be. */
+#define AAC_FAST_BITRATE 60000
 
 typedef struct {
   enum AVCodecID id;
@@ -146,6 +148,10 @@ try_setup (const Setup *setup, gint *code)
   /* FFmpeg asks for this before it writes FLAC of 32 bits, which RFC 9639 has since defined. */
   if (setup->depth == 32)
     context->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;
+  /* By FFmpeg's manual, this search is much faster and no worse from this bitrate on. */
+  if (setup->encoder->id == AV_CODEC_ID_AAC &&
+      setup->bitrate >= AAC_FAST_BITRATE * setup->layout.nb_channels)
+    av_opt_set (context, "aac_coder", "fast", AV_OPT_SEARCH_CHILDREN);
   ffmpeg_forget_cause ();
   *code = avcodec_open2 (context, setup->encoder, NULL);
   return *code >= 0 ? g_steal_pointer (&context) : NULL;

@@ -246,7 +246,8 @@ draw_heading (const Canvas *self)
   if (findings->peak_db > NSR_MIN_DB)
     x += draw_text (cr, x, 52, 0, "peak %.0f dB, floor %.0f dB", findings->peak_db,
                     findings->floor_db);
-  if (findings->has_threshold && g_str_has_prefix (findings->threshold_fit, "too-"))
+  if (findings->has_threshold && !findings->automatic &&
+      g_str_has_prefix (findings->threshold_fit, "too-"))
     draw_text (cr, x, 52, 0, ", suggested threshold %.0f dB", findings->suggested_threshold_db);
 
   set_colour (cr, INK);
