@@ -138,7 +138,9 @@ def measure(command: str) -> tuple[float, float]:
 
 def print_row(row: Row) -> None:
     runs = [(*measure(row.command), *measure(row.peer_command)) for _ in range(row.runs)]
-    ours, our_cpu, theirs, their_cpu = map(statistics.median, zip(*runs, strict=True))
+    ours, our_cpu, theirs, their_cpu = (
+        statistics.median(run[column] for run in runs) for column in range(4)
+    )
     cells = [row.work, f"{ours:.3f} s", row.peer, f"{theirs:.3f} s", f"{theirs / ours:.1f}x"]
     print(f"| {' | '.join(cells)} | {our_cpu:.2f} s, {their_cpu:.2f} s |", flush=True)
 

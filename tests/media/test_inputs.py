@@ -125,6 +125,13 @@ class Readable(ToolCase):
                 self.assertEqual(self.regions(*EXACT, "cut.wav"), expected)
                 self.assertEqual(self.regions(*EXACT, "-", input=wav), expected)
 
+    def test_wav_whose_header_was_last_updated_before_a_crash(self):
+        Path("stale.wav").write_bytes(wav_header(8000) + samples())
+        self.assertEqual(self.regions(*EXACT, "stale.wav"), BURSTS)
+        chunk = b"iXML" + struct.pack("<I", 2 * FRAMES) + samples()
+        Path("long-chunk.wav").write_bytes(Path("in.wav").read_bytes() + chunk)
+        self.assertEqual(self.regions(*EXACT, "long-chunk.wav"), BURSTS)
+
 
 class OnlyTheInput(ToolCase):
     def test_a_name_is_only_a_name(self):

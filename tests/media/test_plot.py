@@ -52,6 +52,13 @@ class Plot(ToolCase):
         self.plot("--threshold=-55", "--channel=1", "two.wav")
         self.assertAlmostEqual(self.height_of(SOUND, 30000) * 80, 40, delta=1)
 
+    def test_opening_has_a_level_under_the_automatic_threshold(self):
+        for frames in [FRAMES, FRAMES // 8]:
+            self.plot(write_wav("a.wav", struct.pack("<2h", 4277, -2277) * (frames // 2)))
+            heights = [self.height_of(SOUND, x) for x in (10000, 50000)]
+            self.assertAlmostEqual(*heights, delta=0.01)
+            self.assertLess(heights[0], 0.4)
+
     def test_waveform_is_to_scale(self):
         halves = [struct.pack("<2h", level, -level) * (FRAMES // 4) for level in (16000, 4000)]
         self.plot("--threshold=-55", write_wav("step.wav", b"".join(halves)))

@@ -40,7 +40,16 @@ class Times(ToolCase):
                 self.assert_times(name, [2, 2.5, 3.75, 4.5], 0.012)
 
     def test_missing_time_is_silence(self):
-        tone("hole.mka", 9, "-af", "aselect='not(between(t,2,7))'", "-c", "flac", "-frame_size", "1024")
+        tone(
+            "hole.mka",
+            9,
+            "-af",
+            "aselect='not(between(t,2,7))'",
+            "-c",
+            "flac",
+            "-frame_size",
+            "1024",
+        )
         self.assert_times("hole.mka", [0, 2.048, 7.04, 9], 0.005)
         for command in ["trim", "squash", "split"]:
             result = self.nsr(command, "--min-silence=6", "hole.mka", "-o", f"{command}/")
@@ -86,7 +95,14 @@ class Damage(ToolCase):
 
     def test_lost_audio_is_measured_and_placed(self):
         ffmpeg("-f", "lavfi", "-i", "anoisesrc=d=20:a=0.3:r=32000", "noise.wav")
-        names = {"a.ac3": "", "a.mp3": "", "a.ogg": "-c libvorbis", "a.m4a": "", "a.aac": "", "a.ts": ""}
+        names = {
+            "a.ac3": "",
+            "a.mp3": "",
+            "a.ogg": "-c libvorbis",
+            "a.m4a": "",
+            "a.aac": "",
+            "a.ts": "",
+        }
         make("noise.wav", names | {"a.mka": "-c flac -cluster_time_limit 200"})
         for source in [*names, "a.mka"]:
             for filling in [bytes, random.Random(1).randbytes]:

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* trim, squash and split: which passes each takes, and where its files begin and end. */
-#include "detection.h"
 #include "excerpt.h"
+#include "input-scan.h"
 
 #define SQUASH_FADE_TIME (5 * GST_MSECOND)
 
 typedef struct {
-  Detection *detection;
+  InputScan *scan;
   Pieces *pieces;
   gboolean split;
   GArray *regions;  /* of the survey; empty if there was none */
@@ -77,11 +77,11 @@ cut_message (gpointer data, const GstStructure *message, GError **error)
 static gboolean
 check_sound (const Cut *self, GError **error)
 {
-  const Detection *detection = self->detection;
-  if (detection->findings.found_sound)
+  const InputScan *scan = self->scan;
+  if (scan->findings.found_sound)
     return TRUE;
   g_autofree gchar *advice =
-      advice_for (&detection->findings, source_get_input (detection->source)->settings);
+      advice_for (&scan->findings, reader_get_input (scan->reader)->settings);
   g_set_error (error, MEDIA_ERROR, MEDIA_ERROR_SILENT, "nothing written: %s", advice);
   return FALSE;
 }
@@ -89,9 +89,9 @@ check_sound (const Cut *self, GError **error)
 static gboolean
 cut_by_element (Cut *self, GError **error)
 {
-  const DetectionPass pass = {.action = self->split ? "split" : "squash",
-                              .listener = {cut_audio, cut_message, self}};
-  return detection_run (self->detection, &pass, error) && check_sound (self, error) &&
+  const ScanPass pass = {.action = self->split ? "split" : "squash",
+                         .listener = {cut_audio, cut_message, self}};
+  return input_scan_run (self->scan, &pass, error) && check_sound (self, error) &&
          (self->split || pieces_end (self->pieces, self->end, error));
 }
 
@@ -110,27 +110,26 @@ cut_excerpt (Cut *self, GError **error)
   const Span *regions = get_regions (self);
   const guint count = self->regions->len;
   const Span all = {regions[0].start, regions[count - 1].end};
-  self->detection->report->sound = all.end - all.start;
+  self->scan->report->sound = all.end - all.start;
   guint64 fade_time = 0;
-  gst_structure_get_uint64 (self->detection->settings, "fade-time", &fade_time);
-  return excerpt_write (self->detection->source, self->pieces, self->split ? regions : &all,
+  gst_structure_get_uint64 (self->scan->settings, "fade-time", &fade_time);
+  return excerpt_write (self->scan->reader, self->pieces, self->split ? regions : &all,
                         self->split ? count : 1, self->whole, fade_time, error);
 }
 
 static gboolean
 run_passes (Cut *self, MediaCut kind, GError **error)
 {
-  GstStructure *settings = self->detection->settings;
+  GstStructure *settings = self->scan->settings;
   if (kind == MEDIA_CUT_SQUASH && !gst_structure_has_field (settings, "fade-time"))
     gst_structure_set (settings, "fade-time", G_TYPE_UINT64, SQUASH_FADE_TIME, NULL);
 
   const gboolean excerpt = kind == MEDIA_CUT_TRIM || keeps_every_pause (settings);
   /* Most formats have their chapters before the audio. */
   if (excerpt || pieces_have_chapters (self->pieces)) {
-    source_plan_pass (self->detection->source);
-    const DetectionPass survey = {.action = "pass",
-                                  .listener = {survey_audio, survey_message, self}};
-    if (!detection_run (self->detection, &survey, error) || !check_sound (self, error))
+    reader_plan_pass (self->scan->reader);
+    const ScanPass survey = {.action = "pass", .listener = {survey_audio, survey_message, self}};
+    if (!input_scan_run (self->scan, &survey, error) || !check_sound (self, error))
       return FALSE;
   }
   return excerpt ? cut_excerpt (self, error) : cut_by_element (self, error);
@@ -139,16 +138,16 @@ run_passes (Cut *self, MediaCut kind, GError **error)
 gboolean
 media_cut (const MediaInput *input, const MediaOutput *output, MediaReport *report, GError **error)
 {
-  g_autoptr (Detection) detection = detection_open (input, report, error);
-  g_autoptr (Pieces) pieces = detection ? pieces_new (detection->source, output, error) : NULL;
+  g_autoptr (InputScan) scan = input_scan_open (input, report, error);
+  g_autoptr (Pieces) pieces = scan ? pieces_new (scan->reader, output, error) : NULL;
   g_autoptr (GArray) regions = g_array_new (FALSE, FALSE, sizeof (Span));
-  Cut self = {.detection = detection,
+  Cut self = {.scan = scan,
               .pieces = pieces,
               .split = output->cut == MEDIA_CUT_SPLIT,
               .regions = regions,
               .whole.start = GST_CLOCK_TIME_NONE};
   if (!pieces || !run_passes (&self, output->cut, error) || !pieces_commit (pieces, error))
     return FALSE;
-  detection_advise (detection);
+  input_scan_advise (scan);
   return TRUE;
 }

@@ -61,7 +61,7 @@ copy_block (gpointer data, const Block *block, GError **error)
 }
 
 gboolean
-excerpt_write (Source *source, Pieces *pieces, const Span *spans, guint count, Span whole,
+excerpt_write (Reader *reader, Pieces *pieces, const Span *spans, guint count, Span whole,
                GstClockTime fade_time, GError **error)
 {
   Excerpt self = {.pieces = pieces,
@@ -71,6 +71,6 @@ excerpt_write (Source *source, Pieces *pieces, const Span *spans, guint count, S
   self.fade_in = self.all.start > whole.start + ROUNDING ? fade_time : 0;
   self.fade_out = self.all.end + ROUNDING < whole.end ? fade_time : 0;
   pieces_begin (pieces, spans, 1);
-  return source_run_pass (source, copy_block, &self, error) &&
+  return reader_run_pass (reader, copy_block, &self, error) &&
          pieces_end (pieces, self.span->end, error);
 }

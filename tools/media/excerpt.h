@@ -7,5 +7,5 @@
 
 /* Runs a pass, and writes a file for each of the `count` spans, which touch. `whole` is the span of
  * all the input's audio. An end at which audio is cut off fades for `fade_time`. */
-gboolean excerpt_write (Source *source, Pieces *pieces, const Span *spans, guint count, Span whole,
+gboolean excerpt_write (Reader *reader, Pieces *pieces, const Span *spans, guint count, Span whole,
                         GstClockTime fade_time, GError **error);

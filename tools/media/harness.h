@@ -3,7 +3,7 @@
  * caller's thread. */
 #pragma once
 
-#include "source.h"
+#include "reader.h"
 
 typedef struct Harness Harness;
 

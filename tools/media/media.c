@@ -4,7 +4,7 @@
 #include <malloc.h>
 #include <sys/resource.h>
 
-#include "detection.h"
+#include "input-scan.h"
 
 G_DEFINE_QUARK (gst - nsr - media - error, media_error)
 
@@ -35,9 +35,9 @@ media_is_audio (const gchar *path)
 gboolean
 media_list (const MediaInput *input, MediaReport *report, GError **error)
 {
-  g_autoptr (Detection) detection = detection_open (input, report, error);
-  if (!detection || !detection_run (detection, &(DetectionPass){.action = "pass"}, error))
+  g_autoptr (InputScan) scan = input_scan_open (input, report, error);
+  if (!scan || !input_scan_run (scan, &(ScanPass){.action = "pass"}, error))
     return FALSE;
-  detection_advise (detection);
+  input_scan_advise (scan);
   return TRUE;
 }

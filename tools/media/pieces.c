@@ -4,7 +4,7 @@
 #include "writer.h"
 
 struct Pieces {
-  Source *source;
+  Reader *reader;
   Tags *tags;
   WriterPlan plan;
   gboolean one_by_one;
@@ -23,17 +23,17 @@ clear_piece (gpointer piece)
 }
 
 Pieces *
-pieces_new (Source *source, const MediaOutput *wishes, GError **error)
+pieces_new (Reader *reader, const MediaOutput *wishes, GError **error)
 {
-  const Container *container = source_get_container (source);
+  const Container *container = reader_get_container (reader);
   const FileFormat *format = file_format_find (wishes->format);
   g_autoptr (Pieces) self = g_new0 (Pieces, 1);
-  self->source = source;
+  self->reader = reader;
   self->tags = tags_new (container);
   self->plan =
       (WriterPlan){.wishes = wishes,
                    .format = format,
-                   .codec = file_format_choose_codec (format, source_get_input (source)->path,
+                   .codec = file_format_choose_codec (format, reader_get_input (reader)->path,
                                                       container->audio->codecpar->codec_id),
                    .source_bitrate = container_get_bitrate (container),
                    .tags = self->tags};
@@ -85,8 +85,8 @@ pieces_end (Pieces *self, GstClockTime end, GError **error)
 {
   MediaPiece piece = {
       .index = self->count,
-      .start = source_get_shown_time (self->source, g_array_index (self->kept, Span, 0).start),
-      .end = source_get_shown_time (self->source, end)};
+      .start = reader_get_shown_time (self->reader, g_array_index (self->kept, Span, 0).start),
+      .end = reader_get_shown_time (self->reader, end)};
   g_array_set_size (self->kept, 0);
   g_autoptr (Writer) writer = g_steal_pointer (&self->writer);
   if (!writer)

@@ -2,14 +2,14 @@
 /* The files that are made from one input, written one after the other. */
 #pragma once
 
-#include "source.h"
+#include "reader.h"
 #include "spans.h"
 
 typedef struct Pieces Pieces;
 
-/* Call it before the source's first pass. It opens the first file, so that a refusal comes at
+/* Call it before the reader's first pass. It opens the first file, so that a refusal comes at
  * once. */
-Pieces *pieces_new (Source *source, const MediaOutput *wishes, GError **error);
+Pieces *pieces_new (Reader *reader, const MediaOutput *wishes, GError **error);
 void pieces_free (Pieces *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Pieces, pieces_free)

@@ -10,6 +10,8 @@
 /* The lengths that programs put in a header to which they cannot return. */
 #define LOWEST_PLACEHOLDER 0x7fff0000U
 #define HIGHEST_PLACEHOLDER 0x80000000U
+/* So much after the samples is no padding. */
+#define LONGEST_PADDING (64 * 1024)
 #define ID3_HEADER_SIZE 10
 
 static void
@@ -18,21 +20,51 @@ set_demuxer_option (Container *container, const gchar *name, gint64 value)
   av_opt_set_int (container->format, name, value, AV_OPT_SEARCH_CHILDREN);
 }
 
+static gboolean
+is_big_endian (Container *container)
+{
+  gchar magic[5] = "";
+  input_bytes_peek (container->bytes, 0, magic, 4);
+  return g_str_equal (magic, "RIFX");
+}
+
 /* FFmpeg reads the header of a big-endian WAV file, and then takes its samples for little-endian.
  */
 static void
 follow_byte_order (Container *container)
 {
   AVCodecParameters *codec = container->audio->codecpar;
-  gchar magic[5] = "";
-  input_bytes_peek (container->bytes, 0, magic, 4);
-  if (!g_str_equal (magic, "RIFX"))
+  if (!is_big_endian (container))
     return;
   g_autoptr (GString) name = g_string_new (avcodec_get_name (codec->codec_id));
   g_string_replace (name, "le", "be", 1);
   const AVCodecDescriptor *swapped = avcodec_descriptor_get_by_name (name->str);
   if (swapped)
     codec->codec_id = swapped->id;
+}
+
+/* The header's length is a placeholder, has wrapped at 4 GiB, or was last updated before a crash.
+ */
+static gboolean
+claims_too_little (Container *container)
+{
+  const gint64 start = avio_tell (container->io);
+  guint8 chunk[8];
+  if (input_bytes_peek (container->bytes, start - sizeof chunk, chunk, sizeof chunk) <
+      (gint) sizeof chunk)
+    return FALSE;
+  const guint32 claim = GST_READ_UINT32_LE (chunk + 4);
+  if (claim >= LOWEST_PLACEHOLDER && claim <= HIGHEST_PLACEHOLDER)
+    return TRUE;
+  /* All ones mean that the length is elsewhere, or unknown. */
+  const gint64 end = start + claim;
+  if (claim == G_MAXUINT32 || is_big_endian (container) ||
+      input_bytes_get_size (container->bytes) - end < LONGEST_PADDING)
+    return FALSE;
+  /* Other chunks and tags begin with a name, perhaps after a byte of padding. */
+  input_bytes_peek (container->bytes, end, chunk, sizeof chunk);
+  const guint8 *name = chunk + (chunk[0] == 0);
+  return !(g_ascii_isgraph (name[0]) && g_ascii_isalnum (name[1]) && g_ascii_isalnum (name[2]));
 }
 
 void
@@ -50,11 +82,7 @@ wav_input_prepare (Container *container)
 void
 wav_input_start (Container *container)
 {
-  guint32 claim;
-  if (input_bytes_peek (container->bytes, avio_tell (container->io) - sizeof claim, &claim,
-                        sizeof claim) == sizeof claim &&
-      GUINT32_FROM_LE (claim) >= LOWEST_PLACEHOLDER &&
-      GUINT32_FROM_LE (claim) <= HIGHEST_PLACEHOLDER)
+  if (claims_too_little (container))
     set_demuxer_option (container, "ignore_length", TRUE);
 
   const AVCodecParameters *codec = container->audio->codecpar;

@@ -83,3 +83,10 @@ envelope_add (Envelope *self, const Block *block, gdouble level_db, gdouble thre
   const gdouble middle = ((gdouble) block->time / GST_SECOND + self->end_seconds) / 2;
   merge (column_at (self, MAX (middle - self->start_seconds, 0)), &column);
 }
+
+void
+envelope_set_threshold (Envelope *self, gdouble threshold_db)
+{
+  for (guint i = 0; i < ENVELOPE_COLUMNS; i++)
+    self->columns[i].threshold_db = threshold_db;
+}

@@ -25,3 +25,5 @@ typedef struct {
 gint64 envelope_get_step (const Envelope *self, gint rate);
 /* The level and the threshold are the element's, after the block. */
 void envelope_add (Envelope *self, const Block *block, gdouble level_db, gdouble threshold_db);
+/* For all blocks so far. */
+void envelope_set_threshold (Envelope *self, gdouble threshold_db);

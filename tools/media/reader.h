@@ -5,7 +5,7 @@
 #include "media.h"
 #include "playback.h"
 
-typedef struct Source Source;
+typedef struct Reader Reader;
 
 typedef enum {
   FLOW_ON,
@@ -16,21 +16,21 @@ typedef enum {
 typedef Flow (*BlockFunc) (gpointer data, const Block *block, GError **error);
 
 /* Reads the header. Passes fill `report`, but for its regions and their length. */
-Source *source_open (const MediaInput *input, MediaReport *report, GError **error);
-void source_free (Source *self);
+Reader *reader_open (const MediaInput *input, MediaReport *report, GError **error);
+void reader_free (Reader *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Source, source_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Reader, reader_free)
 
 /* Announces one more pass. All are announced before the first is run. */
-void source_plan_pass (Source *self);
+void reader_plan_pass (Reader *self);
 /* Gives `take` every block in order. Each pass gets the same ones. The first also notes what audio
  * was lost. */
-gboolean source_run_pass (Source *self, BlockFunc take, gpointer data, GError **error);
+gboolean reader_run_pass (Reader *self, BlockFunc take, gpointer data, GError **error);
 
-const MediaInput *source_get_input (const Source *self);
+const MediaInput *reader_get_input (const Reader *self);
 /* Valid until the next pass starts. */
-const Container *source_get_container (const Source *self);
+const Container *reader_get_container (const Reader *self);
 /* See playback_get_shown_time(). */
-GstClockTime source_get_shown_time (const Source *self, GstClockTime time);
+GstClockTime reader_get_shown_time (const Reader *self, GstClockTime time);
 /* Tells the user something about the input. */
-void source_note (Source *self, const gchar *text);
+void reader_note (Reader *self, const gchar *text);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "source.h"
+#include "reader.h"
 
 #include "video.h"
 
@@ -8,7 +8,7 @@
 #define BLOCK_OVERHEAD 1024
 #define PROGRESS_INTERVAL (100 * G_TIME_SPAN_MILLISECOND)
 
-struct Source {
+struct Reader {
   const MediaInput *input;
   MediaReport *report;
   InputBytes *bytes;
@@ -27,7 +27,7 @@ struct Source {
 static void
 show_progress (gpointer data)
 {
-  Source *self = data;
+  Reader *self = data;
   const gint64 now = g_get_monotonic_time ();
   if (!self->input->progress || now < self->next_progress)
     return;
@@ -38,7 +38,7 @@ show_progress (gpointer data)
 }
 
 static gboolean
-start_playback (Source *self, GError **error)
+start_playback (Reader *self, GError **error)
 {
   const MediaInput *input = self->input;
   g_clear_pointer (&self->playback, playback_free);
@@ -50,7 +50,7 @@ start_playback (Source *self, GError **error)
 }
 
 static void
-note_track (Source *self)
+note_track (Reader *self)
 {
   const Container *container = self->container;
   if (container->tracks < 2)
@@ -64,13 +64,13 @@ note_track (Source *self)
       g_string_append_printf (text, ", %s", value);
   }
   g_string_append (text, self->input->track ? ")" : "); --track chooses another");
-  source_note (self, text->str);
+  reader_note (self, text->str);
 }
 
-Source *
-source_open (const MediaInput *input, MediaReport *report, GError **error)
+Reader *
+reader_open (const MediaInput *input, MediaReport *report, GError **error)
 {
-  g_autoptr (Source) self = g_new0 (Source, 1);
+  g_autoptr (Reader) self = g_new0 (Reader, 1);
   *report = (MediaReport){0};
   self->input = input;
   self->report = report;
@@ -84,7 +84,7 @@ source_open (const MediaInput *input, MediaReport *report, GError **error)
 }
 
 void
-source_free (Source *self)
+reader_free (Reader *self)
 {
   g_clear_pointer (&self->kept, g_array_unref);
   g_clear_pointer (&self->playback, playback_free);
@@ -95,7 +95,7 @@ source_free (Source *self)
 }
 
 void
-source_plan_pass (Source *self)
+reader_plan_pass (Reader *self)
 {
   if (++self->passes == 2) {
     self->kept = g_array_new (FALSE, FALSE, sizeof (Block));
@@ -104,7 +104,7 @@ source_plan_pass (Source *self)
 }
 
 static void
-keep (Source *self, const Block *block)
+keep (Reader *self, const Block *block)
 {
   self->kept_bytes += block->frames * block->format->frame_size + BLOCK_OVERHEAD;
   if (self->kept_bytes > MOST_KEPT_BYTES) {
@@ -116,7 +116,7 @@ keep (Source *self, const Block *block)
 }
 
 static void
-report_start (Source *self, const Block *first)
+report_start (Reader *self, const Block *first)
 {
   MediaReport *report = self->report;
   report->stream = self->container->audio->index;
@@ -127,7 +127,7 @@ report_start (Source *self, const Block *first)
 }
 
 static Flow
-decode (Source *self, BlockFunc take, gpointer data, GError **error)
+decode (Reader *self, BlockFunc take, gpointer data, GError **error)
 {
   const gboolean first_pass = self->passes_run == 0;
   if (!first_pass && !start_playback (self, error))
@@ -152,7 +152,7 @@ decode (Source *self, BlockFunc take, gpointer data, GError **error)
     show_progress (self);
   }
   if (first_pass && flow != FLOW_FAILED) {
-    self->report->duration = source_get_shown_time (self, self->position);
+    self->report->duration = reader_get_shown_time (self, self->position);
     if (self->input->note)
       playback_tell_losses (self->playback, self->input->note, self->input->data);
   }
@@ -161,7 +161,7 @@ decode (Source *self, BlockFunc take, gpointer data, GError **error)
 
 /* No pass needs more of the input than the first has read. */
 static Flow
-replay (Source *self, BlockFunc take, gpointer data, GError **error)
+replay (Reader *self, BlockFunc take, gpointer data, GError **error)
 {
   Flow flow = FLOW_ON;
   for (guint i = 0; flow == FLOW_ON && i < self->kept->len; i++)
@@ -170,7 +170,7 @@ replay (Source *self, BlockFunc take, gpointer data, GError **error)
 }
 
 gboolean
-source_run_pass (Source *self, BlockFunc take, gpointer data, GError **error)
+reader_run_pass (Reader *self, BlockFunc take, gpointer data, GError **error)
 {
   const Flow flow =
       (self->passes_run > 0 && self->kept ? replay : decode) (self, take, data, error);
@@ -179,25 +179,25 @@ source_run_pass (Source *self, BlockFunc take, gpointer data, GError **error)
 }
 
 const MediaInput *
-source_get_input (const Source *self)
+reader_get_input (const Reader *self)
 {
   return self->input;
 }
 
 const Container *
-source_get_container (const Source *self)
+reader_get_container (const Reader *self)
 {
   return self->container;
 }
 
 GstClockTime
-source_get_shown_time (const Source *self, GstClockTime time)
+reader_get_shown_time (const Reader *self, GstClockTime time)
 {
   return playback_get_shown_time (self->playback, time);
 }
 
 void
-source_note (Source *self, const gchar *text)
+reader_note (Reader *self, const gchar *text)
 {
   if (self->input->note)
     self->input->note (self->input->data, text);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "detection.h"
+#include "input-scan.h"
 
 #include <nsr/nsr.h>
 
@@ -8,8 +8,8 @@
 #define ROUNDING_DB 1e-10
 
 typedef struct {
-  Detection *detection;
-  const DetectionPass *pass;
+  InputScan *scan;
+  const ScanPass *pass;
   Harness *harness;
 } Run;
 
@@ -21,25 +21,25 @@ is_set_to (const GstStructure *settings, const gchar *property, const gchar *nic
   return g_strcmp0 (text, nick) == 0;
 }
 
-Detection *
-detection_open (const MediaInput *input, MediaReport *report, GError **error)
+InputScan *
+input_scan_open (const MediaInput *input, MediaReport *report, GError **error)
 {
-  Source *source = source_open (input, report, error);
-  if (!source)
+  Reader *reader = reader_open (input, report, error);
+  if (!reader)
     return NULL;
-  Detection *self = g_new (Detection, 1);
-  *self = (Detection){
-      .source = source, .report = report, .settings = gst_structure_copy (input->settings)};
-  source_plan_pass (source);
+  InputScan *self = g_new (InputScan, 1);
+  *self = (InputScan){
+      .reader = reader, .report = report, .settings = gst_structure_copy (input->settings)};
+  reader_plan_pass (reader);
   if (is_set_to (self->settings, "reference", "peak"))
-    source_plan_pass (source);
+    reader_plan_pass (reader);
   return self;
 }
 
 void
-detection_free (Detection *self)
+input_scan_free (InputScan *self)
 {
-  source_free (self->source);
+  reader_free (self->reader);
   gst_structure_free (self->settings);
   g_free (self);
 }
@@ -72,13 +72,13 @@ search_peak (gpointer data, const Block *block, GError **error)
 
 /* Turns a threshold below the peak into the same one below full scale. */
 static gboolean
-resolve_peak (Detection *self, GError **error)
+resolve_peak (InputScan *self, GError **error)
 {
   g_autoptr (GstStructure) settings = gst_structure_copy (self->settings);
   gst_structure_set (settings, "peak-only", G_TYPE_BOOLEAN, TRUE, NULL);
   g_autoptr (Harness) harness = harness_new (settings, "pass", &(Listener){0}, error);
   PeakSearch search = {.harness = harness, .threshold_db = NSR_MIN_DB};
-  if (!harness || !source_run_pass (self->source, search_peak, &search, error) ||
+  if (!harness || !reader_run_pass (self->reader, search_peak, &search, error) ||
       !harness_finish (harness, error))
     return FALSE;
   take_threshold (&search);
@@ -90,9 +90,9 @@ resolve_peak (Detection *self, GError **error)
 }
 
 static void
-report_region (Detection *self, const GstStructure *region)
+report_region (InputScan *self, const GstStructure *region)
 {
-  const MediaInput *input = source_get_input (self->source);
+  const MediaInput *input = reader_get_input (self->reader);
   self->report->regions++;
   self->report->sound += message_get_number (region, "end") - message_get_number (region, "start");
   if (!input->region)
@@ -101,7 +101,7 @@ report_region (Detection *self, const GstStructure *region)
   for (const gchar *const *field = (const gchar *[]){"start", "end", "running-time", NULL}; *field;
        field++)
     gst_structure_set (shown, *field, G_TYPE_UINT64,
-                       source_get_shown_time (self->source, message_get_number (region, *field)),
+                       reader_get_shown_time (self->reader, message_get_number (region, *field)),
                        NULL);
   input->region (input->data, shown);
 }
@@ -125,9 +125,9 @@ on_message (gpointer data, const GstStructure *message, GError **error)
   const Run *run = data;
   const Listener *listener = &run->pass->listener;
   if (gst_structure_has_name (message, "nsr-summary"))
-    read_summary (&run->detection->findings, message);
-  else if (gst_structure_has_name (message, "nsr-region") && !run->detection->reported)
-    report_region (run->detection, message);
+    read_summary (&run->scan->findings, message);
+  else if (gst_structure_has_name (message, "nsr-region") && !run->scan->reported)
+    report_region (run->scan, message);
   return !listener->message || listener->message (listener->data, message, error);
 }
 
@@ -142,21 +142,21 @@ static Flow
 feed (gpointer data, const Block *block, GError **error)
 {
   const Run *run = data;
-  const DetectionPass *pass = run->pass;
+  const ScanPass *pass = run->pass;
   return pass->feed ? pass->feed (pass->listener.data, run->harness, block, error)
                     : harness_push (run->harness, block, error);
 }
 
 gboolean
-detection_run (Detection *self, const DetectionPass *pass, GError **error)
+input_scan_run (InputScan *self, const ScanPass *pass, GError **error)
 {
   if (is_set_to (self->settings, "reference", "peak") && !resolve_peak (self, error))
     return FALSE;
-  Run run = {.detection = self, .pass = pass};
+  Run run = {.scan = self, .pass = pass};
   g_autoptr (Harness) harness =
       harness_new (self->settings, pass->action, &(Listener){on_audio, on_message, &run}, error);
   run.harness = harness;
-  if (!harness || !source_run_pass (self->source, feed, &run, error) ||
+  if (!harness || !reader_run_pass (self->reader, feed, &run, error) ||
       !harness_finish (harness, error))
     return FALSE;
   self->reported = TRUE;
@@ -167,10 +167,10 @@ detection_run (Detection *self, const DetectionPass *pass, GError **error)
 }
 
 void
-detection_advise (Detection *self)
+input_scan_advise (InputScan *self)
 {
   g_autofree gchar *advice =
-      advice_for (&self->findings, source_get_input (self->source)->settings);
+      advice_for (&self->findings, reader_get_input (self->reader)->settings);
   if (advice)
-    source_note (self->source, advice);
+    reader_note (self->reader, advice);
 }
