@@ -84,10 +84,17 @@ class Chapters(ToolCase):
         encode("a.mka", "-i", "marks", "-c", "flac")
 
     def test_squash(self):
-        for output in TAGGED:
+        for output in [*TAGGED, "out.wav"]:
             with self.subTest(output):
                 self.nsr("squash", *EXACT, "a.mka", "-o", output)
                 self.assertEqual(chapters(output), [(0, "one"), (0.5, "two"), (0.85, "three")])
+
+    def test_cue_points_of_a_wav(self):
+        self.nsr("trim", *EXACT, "a.mka", "-o", "marked.wav")
+        self.nsr("squash", *EXACT, "marked.wav", "-o", "out.wav")
+        self.assertEqual(chapters("out.wav"), [(0, "one"), (0.5, "two"), (0.85, "three")])
+        riff = Path("out.wav").read_bytes()
+        self.assertEqual(int.from_bytes(riff[4:8], "little") + 8, len(riff))
 
     def test_trim_of_a_pipe(self):
         self.nsr("trim", *EXACT, "-", "-o", "out.opus", input=Path("a.mka").read_bytes())

@@ -96,8 +96,8 @@ get_stamp (const Codec *self)
 {
   if (self->frame->pts == AV_NOPTS_VALUE)
     return GST_CLOCK_STIME_NONE;
-  const gdouble stamp = self->frame->pts * av_q2d (self->context->pkt_timebase) * GST_SECOND;
-  return ABS (stamp) < (gdouble) LATEST_STAMP ? (GstClockTimeDiff) stamp : GST_CLOCK_STIME_NONE;
+  const gint64 stamp = av_rescale_q (self->frame->pts, self->context->pkt_timebase, NANOSECONDS);
+  return stamp > -LATEST_STAMP && stamp < LATEST_STAMP ? stamp : GST_CLOCK_STIME_NONE;
 }
 
 static gboolean

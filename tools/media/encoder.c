@@ -5,6 +5,9 @@
 
 #define LOSSY_SOURCE_DEPTH 16
 #define BITRATE_TRIES 12
+/* For a channel; the range of Opus. */
+#define LOWEST_BITRATE 6000
+#define HIGHEST_BITRATE 256000
 /* For a channel; a little under 64 kbit/s, as the measured bitrate of such a source may be. */
 #define AAC_FAST_BITRATE 60000
 
@@ -108,6 +111,7 @@ choose_pcm (gboolean big_endian, gboolean floats, gint depth)
                            big_endian);
 }
 
+/* On failure, leaves the encoder NULL. */
 static gboolean
 choose_encoder (Setup *setup, const CodecTraits *codec, const BlockFormat *source, GError **error)
 {
@@ -187,13 +191,16 @@ choose_bitrate (const CodecTraits *codec, const EncoderRequest *request, const S
 {
   const BlockFormat *source = request->source;
   const gint channels = setup->layout.nb_channels;
-  const gint64 bitrate = source->lossy && request->source_bitrate > 0
-                             ? request->source_bitrate *
-                                   MIN (channels, source->layout.nb_channels) /
-                                   source->layout.nb_channels
-                             : codec->usual_bitrate / 2 * (channels + 1);
-  /* No codec has use for more than about four bits a sample. */
-  return MIN (MAX (bitrate, 6000 * channels), 4 * (gint64) setup->rate * channels);
+  const gint source_channels = source->layout.nb_channels;
+  const gboolean follows = source->lossy && request->source_bitrate > 0;
+  const gint64 bitrate =
+      follows ? request->source_bitrate / source_channels * MIN (channels, source_channels)
+              : codec->usual_bitrate / 2 * (channels + 1);
+  /* At a low rate, a codec has no use for more than about four bits a sample. */
+  const gint64 most = follows && setup->rate >= source->rate
+                          ? HIGHEST_BITRATE
+                          : MIN (4 * (gint64) setup->rate, HIGHEST_BITRATE);
+  return CLAMP (bitrate, LOWEST_BITRATE * channels, most * channels);
 }
 
 /* The range that Vorbis accepts depends on the rate and the channels, and only trying tells it. At
@@ -230,7 +237,8 @@ encoder_open (const EncoderRequest *request, GError **error)
           codec->most_channels);
     return NULL;
   }
-  if (!choose_encoder (&setup, codec, source, error))
+  choose_encoder (&setup, codec, source, error);
+  if (!setup.encoder)
     return NULL;
   setup.rate = choose_rate (setup.encoder, wishes->rate ? wishes->rate : source->rate);
   if (wishes->rate && setup.rate != wishes->rate) {

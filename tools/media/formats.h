@@ -7,7 +7,7 @@
 /* How a format holds tags, which FFmpeg's muxers do not all convert to. */
 typedef enum {
   TAGS_BY_MUXER, /* the muxer takes tags, chapters and pictures as they are */
-  TAGS_RIFF,     /* no pictures or chapters, but a broadcast extension */
+  TAGS_RIFF,     /* no pictures, but a broadcast extension */
   TAGS_FLAC,     /* chapters are comments */
   TAGS_OGG,      /* chapters and pictures are comments */
   TAGS_MP4,      /* the muxer leaves out free-form tags */

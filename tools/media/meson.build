@@ -9,5 +9,5 @@ endforeach
 media_sources = files(
   'advice.c', 'block.c', 'bytes.c', 'codec.c', 'container.c', 'converter.c', 'cut.c', 'decoder.c',
   'encoder.c', 'excerpt.c', 'ffmpeg.c', 'formats.c', 'harness.c', 'input-scan.c', 'jumps.c',
-  'junk.c', 'losses.c', 'media.c', 'mp4-tags.c', 'pieces.c', 'playback.c', 'reader.c', 'tags.c',
+  'junk.c', 'late-tags.c', 'losses.c', 'media.c', 'pieces.c', 'playback.c', 'reader.c', 'tags.c',
   'track.c', 'video.c', 'wav-input.c', 'writer.c')

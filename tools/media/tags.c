@@ -225,7 +225,7 @@ add_chapter (AVFormatContext *muxer, Span place, const Chapter *from)
 {
   AVChapter *chapter = ffmpeg_allocated (av_mallocz (sizeof *chapter));
   chapter->id = muxer->nb_chapters;
-  chapter->time_base = (AVRational){1, 1000};
+  chapter->time_base = (AVRational){1, muxer->streams[0]->codecpar->sample_rate};
   chapter->start = av_rescale_q (place.start, NANOSECONDS, chapter->time_base);
   chapter->end = av_rescale_q (place.end, NANOSECONDS, chapter->time_base);
   av_dict_copy (&chapter->metadata, from->tags, 0);

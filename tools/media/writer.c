@@ -7,7 +7,7 @@
 #include "converter.h"
 #include "encoder.h"
 #include "fail.h"
-#include "mp4-tags.h"
+#include "late-tags.h"
 
 #define BUFFER_SIZE (64 * 1024)
 
@@ -219,8 +219,9 @@ writer_finish (Writer *self, MediaPiece *piece, GError **error)
       !encode (self, NULL, error) || !check (self, av_write_trailer (self->muxer), error) ||
       !check_size (self, error))
     return FALSE;
-  if (self->plan->format->tags == TAGS_MP4 &&
-      !mp4_add_free_form_tags (self->fd, self->muxer->metadata))
+  const TagStyle style = self->plan->format->tags;
+  if ((style == TAGS_MP4 && !late_tags_add_to_mp4 (self->fd, self->muxer)) ||
+      (style == TAGS_RIFF && !late_tags_add_to_wav (self->fd, self->muxer)))
     return output_file_fail (self->file, g_strerror (errno), error);
   piece->frames = self->frames;
   piece->rate = self->encoder->sample_rate;

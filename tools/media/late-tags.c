@@ -1,9 +1,19 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "mp4-tags.h"
+#include "late-tags.h"
 
 #include <errno.h>
 #include <libavutil/intreadwrite.h>
 #include <unistd.h>
+
+static gboolean
+write_at (gint fd, gconstpointer bytes, gsize size, off_t at)
+{
+  /* A short write sets none. */
+  errno = ENOSPC;
+  return pwrite (fd, bytes, size, at) == (gssize) size;
+}
+
+/* ---- MP4 ---- */
 
 /* A box begins with its size and type. A full box then has a version and flags. */
 #define HEADER_SIZE 8
@@ -58,21 +68,13 @@ find_box (gint fd, const gchar *type, off_t *start)
   return 0;
 }
 
-static gboolean
-write_at (gint fd, gconstpointer bytes, gsize size, off_t at)
-{
-  /* A short write sets none. */
-  errno = ENOSPC;
-  return pwrite (fd, bytes, size, at) == (gssize) size;
-}
-
 /* The index comes after the audio, so growing it moves nothing that it points to. */
 gboolean
-mp4_add_free_form_tags (gint fd, const AVDictionary *tags)
+late_tags_add_to_mp4 (gint fd, const AVFormatContext *muxer)
 {
   g_autoptr (GByteArray) added = g_byte_array_new ();
   for (const AVDictionaryEntry *tag = NULL;
-       (tag = av_dict_get (tags, "", tag, AV_DICT_IGNORE_SUFFIX));) {
+       (tag = av_dict_get (muxer->metadata, "", tag, AV_DICT_IGNORE_SUFFIX));) {
     if (!av_match_name (tag->key, usual_tags))
       append_tag (added, tag);
   }
@@ -93,4 +95,80 @@ mp4_add_free_form_tags (gint fd, const AVDictionary *tags)
   g_byte_array_set_size (added, added->len + rest);
   return pread (fd, added->data + added->len - rest, rest, end) == rest &&
          write_at (fd, added->data, added->len, end);
+}
+
+/* ---- WAV ---- */
+
+#define RIFF_SIZE_OFFSET 4
+#define RF64_SIZE_OFFSET 20
+
+static void
+append_number (GByteArray *to, guint32 number)
+{
+  const guint32 little_endian = GUINT32_TO_LE (number);
+  g_byte_array_append (to, (const guint8 *) &little_endian, sizeof little_endian);
+}
+
+static void
+append_text (GByteArray *to, const gchar *text, gsize size)
+{
+  g_byte_array_append (to, (const guint8 *) text, size);
+}
+
+static void
+append_chunk (GByteArray *to, const gchar *name, const GByteArray *body)
+{
+  append_text (to, name, 4);
+  append_number (to, body->len);
+  g_byte_array_append (to, body->data, body->len);
+  append_text (to, "", body->len % 2);
+}
+
+static void
+append_cue_point (GByteArray *points, GByteArray *labels, guint32 id, const AVChapter *chapter)
+{
+  append_number (points, id);
+  append_number (points, chapter->start);
+  append_text (points, "data", 4);
+  append_number (points, 0); /* where that chunk starts, and the block within it */
+  append_number (points, 0);
+  append_number (points, chapter->start);
+
+  const gchar *title = ffmpeg_tag (chapter->metadata, "title");
+  if (title) {
+    g_autoptr (GByteArray) label = g_byte_array_new ();
+    append_number (label, id);
+    append_text (label, title, strlen (title) + 1);
+    append_chunk (labels, "labl", label);
+  }
+}
+
+gboolean
+late_tags_add_to_wav (gint fd, const AVFormatContext *muxer)
+{
+  if (muxer->nb_chapters == 0)
+    return TRUE;
+  /* A cue point counts frames in 32 bits. */
+  guint count = 0;
+  while (count < muxer->nb_chapters && muxer->chapters[count]->start <= G_MAXUINT32)
+    count++;
+  g_autoptr (GByteArray) points = g_byte_array_new ();
+  g_autoptr (GByteArray) labels = g_byte_array_new ();
+  g_autoptr (GByteArray) added = g_byte_array_new ();
+  append_number (points, count);
+  append_text (labels, "adtl", 4);
+  for (guint i = 0; i < count; i++)
+    append_cue_point (points, labels, i + 1, muxer->chapters[i]);
+  append_chunk (added, "cue ", points);
+  append_chunk (added, "LIST", labels);
+
+  gchar magic[5] = "";
+  const off_t end = lseek (fd, 0, SEEK_END);
+  const guint64 size = end + added->len - HEADER_SIZE, stored = GUINT64_TO_LE (size);
+  if (pread (fd, magic, 4, 0) < 0)
+    return FALSE;
+  const gboolean rf64 = g_str_equal (magic, "RF64");
+  errno = EFBIG;
+  return (rf64 || size <= G_MAXUINT32) && write_at (fd, added->data, added->len, end) &&
+         write_at (fd, &stored, rf64 ? 8 : 4, rf64 ? RF64_SIZE_OFFSET : RIFF_SIZE_OFFSET);
 }
