@@ -45,9 +45,9 @@ def make_clips(folder: Path, count: int, frames: int) -> Any:
     talk = np.concatenate(parts)
     talk = np.interp(np.arange(2 * len(talk)) / 2, np.arange(len(talk)), talk)
     talk = (talk + 1e-4 * rng.standard_normal(len(talk))).astype(np.float32)
-    return np.stack(
-        [np.resize(talk[start:], frames) for start in rng.integers(len(talk) // 2, size=count)]
-    )
+    starts = rng.integers(len(talk) // 2, size=count)
+    talk = np.resize(talk, len(talk) + frames)
+    return np.stack([talk[start : start + frames] for start in starts])
 
 
 def cpu_microseconds(call: Callable[[Any], object], clips: Any) -> float:
