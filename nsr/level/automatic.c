@@ -64,6 +64,15 @@ nsr_automatic_hold (NsrAutomatic *automatic, const NsrAudio *audio, GError **err
   return TRUE;
 }
 
+/* Returns the frames taken, as nsr_prober_add() does. */
+NSR_INLINE guint64
+probe (NsrAutomatic *automatic, const guint8 *data, guint64 frames)
+{
+  if (G_UNLIKELY (nsr_prober_add (&automatic->prober, data, &frames)))
+    use_offsets (automatic);
+  return frames;
+}
+
 /* Takes as many of `frames` as it can at once, and returns them without their offsets. */
 NSR_INLINE const guint8 *
 correct (NsrAutomatic *automatic, const guint8 *data, guint64 *frames)
@@ -77,8 +86,7 @@ correct (NsrAutomatic *automatic, const guint8 *data, guint64 *frames)
         MIN (*frames, MIN (subtractor->most_frames, nsr_prober_get_rest (&automatic->prober)));
     corrected = nsr_subtractor_run (subtractor, data, *frames);
   }
-  if (G_UNLIKELY (nsr_prober_add (&automatic->prober, data, frames)))
-    use_offsets (automatic);
+  *frames = probe (automatic, data, *frames);
   return corrected;
 }
 
@@ -86,6 +94,13 @@ gboolean
 nsr_automatic_feed (NsrAutomatic *automatic, NsrEngine *engine, const guint8 *data, gsize frames,
                     GError **error)
 {
+  /* Where it can, the engine goes first: it fetches the audio faster than scattered probes do. */
+  if (!automatic->subtractor.is_needed && frames <= nsr_prober_get_rest (&automatic->prober)) {
+    const gboolean fed = frames == 0 || engine->feed (engine, data, frames, error);
+
+    probe (automatic, data, frames);
+    return fed;
+  }
   while (frames > 0) {
     guint64 part = frames;
     const guint8 *corrected = correct (automatic, data, &part);
@@ -101,8 +116,7 @@ nsr_automatic_feed (NsrAutomatic *automatic, NsrEngine *engine, const guint8 *da
 void
 nsr_automatic_add_hole (NsrAutomatic *automatic, guint64 frames)
 {
-  if (nsr_prober_add (&automatic->prober, NULL, &frames))
-    use_offsets (automatic);
+  probe (automatic, NULL, frames);
 }
 
 /* The energies of cells as an engine reports them. So few are not worth a GPU's while. */

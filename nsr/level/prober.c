@@ -32,12 +32,6 @@ group_frames (const NsrProber *prober)
   return (guint64) NSR_PROBES * prober->shape.cell;
 }
 
-guint64
-nsr_prober_get_rest (const NsrProber *prober)
-{
-  return group_frames (prober) - prober->position;
-}
-
 /* Whether the first probes rule out any change, which spares nearly all the work on ordinary audio.
  * Their signs are random, so nothing here branches on them. */
 NSR_INLINE gboolean

@@ -24,8 +24,14 @@ void nsr_prober_start (NsrProber *prober, guint64 frame);
 /* Goes to frame 0 of a stream that opens with these frames, and gives the first group the offsets
  * that it sets itself. */
 void nsr_prober_open (NsrProber *prober, const guint8 *data, gsize frames);
+
 /* The frames left in this group, for which `offsets` are sure to hold. */
-guint64 nsr_prober_get_rest (const NsrProber *prober);
+static inline guint64
+nsr_prober_get_rest (const NsrProber *prober)
+{
+  return (guint64) NSR_PROBES * prober->shape.cell - prober->position;
+}
+
 /* Takes frames until `offsets` change, and says in `frames` how many. TRUE if they have changed.
  * NULL `data` is digital silence, which is taken whole and in constant time. */
 gboolean nsr_prober_add (NsrProber *prober, const guint8 *data, guint64 *frames);

@@ -19,7 +19,8 @@
 void
 nsr_tracker_start (NsrTracker *tracker, guint rate, guint cell, guint window, gboolean live)
 {
-  const guint step_cells = MAX (lround (fmin (rate * STEP_SECONDS, window) / cell), 1);
+  const guint step_cells =
+      CLAMP (lround (fmin (rate * STEP_SECONDS, window) / cell), 1, NSR_TRACKER_CELLS);
   const guint opening = (guint) (rate * (live ? LIVE_OPENING_SECONDS : OPENING_SECONDS) / cell);
 
   *tracker = (NsrTracker){
@@ -60,47 +61,28 @@ end_slot (NsrTracker *tracker)
   };
 
   tracker->level = nsr_grade_level (nsr_judge_add_slot (&tracker->judge, &slot));
+  tracker->sums = (NsrSlotSums){0};
 }
 
+/* A slot's length of silence is a gap. It discards the slot in progress, whose last step may be
+ * silent in part, so that a tone would not look flat. A faint slot stays: it is all that tells of
+ * the floor near 16-bit rounding. */
 NSR_INLINE void
-add_to_part (NsrPartStep *part, gdouble energy, gdouble silence)
+add_silent_step (NsrTracker *tracker, NsrSlotSums *sums)
 {
-  part->energy += energy;
-  part->has_silence |= energy < silence;
-  part->cells++;
-}
-
-/* A gap discards the slot in progress, whose last step may be silent in part, so that a tone would
- * not look flat. A faint slot stays: it is all that tells of the floor near 16-bit rounding. */
-NSR_INLINE void
-add_silent_steps (NsrTracker *tracker, NsrSlotSums *sums, guint64 count)
-{
-  tracker->silent_steps += count;
-  if (tracker->silent_steps >= tracker->slot_steps) {
-    nsr_judge_add_gap (&tracker->judge);
-    if (sums->most * tracker->per_frame > NSR_FAINT_LEVEL)
-      *sums = (NsrSlotSums){0};
-  }
-}
-
-static gsize
-skip_cells (NsrTracker *tracker, guint64 count)
-{
-  const gsize skipped = MIN (count, tracker->cells_to_skip);
-
-  tracker->cells_to_skip -= skipped;
-  return skipped;
-}
-
-/* A step with digital silence in it, or with samples that are not finite, is left out. So is
- * the first after a gap. */
-NSR_INLINE void
-end_step (NsrTracker *tracker, NsrSlotSums *sums, gdouble step, gboolean has_silence)
-{
-  if (G_UNLIKELY (has_silence || !(step < INFINITY))) {
-    add_silent_steps (tracker, sums, has_silence);
+  if (tracker->silent_steps < tracker->slot_steps)
+    tracker->silent_steps++;
+  if (tracker->silent_steps < tracker->slot_steps)
     return;
-  }
+  nsr_judge_add_gap (&tracker->judge);
+  if (sums->most * tracker->per_frame > NSR_FAINT_LEVEL)
+    *sums = (NsrSlotSums){0};
+}
+
+/* The first step after a gap is left out, for the same reason. */
+NSR_INLINE void
+add_audible_step (NsrTracker *tracker, NsrSlotSums *sums, gdouble step)
+{
   if (G_UNLIKELY (tracker->silent_steps > 0)) {
     const gboolean ends_gap = tracker->silent_steps >= tracker->slot_steps;
 
@@ -118,55 +100,72 @@ end_step (NsrTracker *tracker, NsrSlotSums *sums, gdouble step, gboolean has_sil
   sums->last = step;
 }
 
-/* Takes cells up to the end of a slot at most, and returns how many. Whole steps go fastest, with a
- * constant `step_cells`. */
-NSR_INLINE gsize
-take_cells (NsrTracker *tracker, guint step_cells, const gdouble *energies, gsize count)
+/* Takes whole steps. One with digital silence in it is silent, and one that is not finite is left
+ * out. The usual values of `step_cells` are constants. */
+NSR_INLINE void
+add_steps (NsrTracker *tracker, guint step_cells, const gdouble *energies, gsize count)
 {
   const gdouble silence = DIGITAL_SILENCE * tracker->cell;
-  const guint slot_steps = tracker->slot_steps;
   NsrSlotSums sums = tracker->sums;
-  gsize taken = 0;
 
-  while (tracker->part.cells > 0 && taken < count) {
-    add_to_part (&tracker->part, energies[taken++], silence);
-    if (tracker->part.cells == step_cells) {
-      end_step (tracker, &sums, tracker->part.energy, tracker->part.has_silence);
-      tracker->part = (NsrPartStep){0};
-    }
-  }
-  for (; sums.steps < slot_steps && taken + step_cells <= count; taken += step_cells) {
-    gdouble step = energies[taken], quietest = step;
+  for (gsize first = 0; first < count; first += step_cells) {
+    gdouble step = energies[first], quietest = step;
 
     for (guint i = 1; i < step_cells; i++) {
-      step += energies[taken + i];
-      quietest = MIN (quietest, energies[taken + i]);
+      step += energies[first + i];
+      quietest = MIN (quietest, energies[first + i]);
     }
-    end_step (tracker, &sums, step, quietest < silence);
+    if (G_UNLIKELY (quietest < silence))
+      add_silent_step (tracker, &sums);
+    else if (G_LIKELY (step < INFINITY))
+      add_audible_step (tracker, &sums, step);
   }
-  while (sums.steps < slot_steps && taken < count)
-    add_to_part (&tracker->part, energies[taken++], silence);
   tracker->sums = sums;
-  return taken;
+}
+
+static void
+add_whole_steps (NsrTracker *tracker, const gdouble *energies, gsize count)
+{
+  if (tracker->step_cells == 2)
+    add_steps (tracker, 2, energies, count);
+  else if (tracker->step_cells == 3)
+    add_steps (tracker, 3, energies, count);
+  else
+    add_steps (tracker, tracker->step_cells, energies, count);
+  if (tracker->sums.steps >= tracker->slot_steps)
+    end_slot (tracker);
 }
 
 static gsize
+skip_cells (NsrTracker *tracker, guint64 count)
+{
+  const gsize skipped = MIN (count, tracker->cells_to_skip);
+
+  tracker->cells_to_skip -= skipped;
+  return skipped;
+}
+
+/* Takes cells up to the end of a slot at most, and returns how many. They wait until there may be
+ * enough for the slot, so that a short buffer costs only a copy. */
+NSR_INLINE gsize
 fill_slot (NsrTracker *tracker, const gdouble *energies, gsize count)
 {
-  gsize taken;
+  gsize wanted = (gsize) (tracker->slot_steps - tracker->sums.steps) * tracker->step_cells, taken;
 
   if (G_UNLIKELY (tracker->cells_to_skip > 0))
     return skip_cells (tracker, count);
-  if (tracker->step_cells == 2)
-    taken = take_cells (tracker, 2, energies, count);
-  else if (tracker->step_cells == 3)
-    taken = take_cells (tracker, 3, energies, count);
-  else
-    taken = take_cells (tracker, tracker->step_cells, energies, count);
-  if (tracker->sums.steps >= tracker->slot_steps) {
-    end_slot (tracker);
-    tracker->sums = (NsrSlotSums){0};
+  if (G_UNLIKELY (wanted > NSR_TRACKER_CELLS))
+    wanted = NSR_TRACKER_CELLS - NSR_TRACKER_CELLS % tracker->step_cells;
+  taken = MIN (count, wanted - tracker->n_waiting);
+  if (taken < wanted) {
+    memcpy (tracker->waiting + tracker->n_waiting, energies, taken * sizeof *energies);
+    tracker->n_waiting += taken;
+    if (tracker->n_waiting < wanted)
+      return taken;
+    tracker->n_waiting = 0;
+    energies = tracker->waiting;
   }
+  add_whole_steps (tracker, energies, wanted);
   return taken;
 }
 
@@ -196,15 +195,15 @@ nsr_tracker_add_cells (NsrTracker *tracker, const gdouble *energies, gsize count
 void
 nsr_tracker_add_silent_cells (NsrTracker *tracker, guint64 count)
 {
-  NsrPartStep *part = &tracker->part;
+  static const gdouble silence[NSR_TRACKER_CELLS];
+  /* Whole steps beyond a gap change nothing. */
+  const guint64 gap = (guint64) (tracker->slot_steps + 1) * tracker->step_cells;
 
   count -= skip_cells (tracker, count);
-  if (count == 0)
-    return;
-  add_silent_steps (tracker, &tracker->sums, (part->cells + count) / tracker->step_cells);
-  part->cells = (part->cells + count) % tracker->step_cells;
-  part->energy = 0;
-  part->has_silence = part->cells > 0;
+  if (count > gap)
+    count = gap + (count - gap) % tracker->step_cells;
+  while (count > 0)
+    count -= fill_slot (tracker, silence, MIN (count, NSR_TRACKER_CELLS));
 }
 
 /* The cells at the start that are much quieter than those just after its lead-in would end. */
@@ -226,14 +225,21 @@ void
 nsr_tracker_open (NsrTracker *tracker, const gdouble *energies, gsize count)
 {
   const guint slot_steps = tracker->slot_steps;
-  gsize done = count == tracker->opening_cells ? lead_in (energies, count) : 0;
-  const guint steps = (count - done) / tracker->step_cells;
+  const gsize first = count == tracker->opening_cells ? lead_in (energies, count) : 0;
+  const guint steps = (count - first) / tracker->step_cells;
 
   /* Longer slots, so that all of the opening has its say. */
   if (steps >= slot_steps)
     tracker->slot_steps = steps / (steps / slot_steps);
-  while (done < count)
-    done += fill_slot (tracker, energies + done, count - done);
+  for (guint step = 0; step < steps;) {
+    const guint part = MIN (steps - step, tracker->slot_steps - tracker->sums.steps);
+
+    add_whole_steps (tracker, energies + first + (gsize) step * tracker->step_cells,
+                     (gsize) part * tracker->step_cells);
+    step += part;
+  }
   tracker->slot_steps = slot_steps;
-  tracker->cells_to_skip = count;
+  if (tracker->sums.steps >= slot_steps)
+    end_slot (tracker);
+  tracker->cells_to_skip = first + (gsize) steps * tracker->step_cells;
 }

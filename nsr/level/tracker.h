@@ -7,13 +7,7 @@
 #include "nsr/level/judge.h"
 
 #define NSR_MAX_OPENING_CELLS 256
-
-/* The cells so far of a step in progress. */
-typedef struct {
-  gdouble energy;
-  gboolean has_silence;
-  guint cells;
-} NsrPartStep;
+#define NSR_TRACKER_CELLS 64
 
 /* The steps so far of a slot in progress. */
 typedef struct {
@@ -27,10 +21,11 @@ typedef struct {
   guint opening_cells;
   gdouble per_frame; /* turns a step's energy into a level */
 
-  gsize cells_to_skip; /* they were seen as the opening */
-  NsrPartStep part;
+  gsize cells_to_skip;                /* they were seen as the opening */
+  gdouble waiting[NSR_TRACKER_CELLS]; /* cells that are too few to complete the slot */
+  guint n_waiting;
   NsrSlotSums sums;
-  guint64 silent_steps; /* since the last audible one */
+  guint silent_steps; /* since the last audible one, up to a slot's */
   NsrJudge judge;
 
   gdouble level; /* the threshold now, as a mean square */
