@@ -343,10 +343,13 @@ gst_nsr_detection_raise_alarm (GstNsrDetection *self, GstClockTime pts)
 static const gchar *
 explain_end (const NsrEvent *region, const NsrEvent *next, const gchar *ending)
 {
-  if (next && next->type == NSR_EVENT_START)
-    return next->start == region->end ? "max-region or keep-apart starts another here"
-                                      : "a pause of min-silence followed, less pad-after";
-  return ending ? ending : "a pause of min-silence followed, less pad-after";
+  const gboolean another_starts = next && next->type == NSR_EVENT_START;
+
+  if (another_starts && next->start == region->end)
+    return "max-region or keep-apart starts another here";
+  return ending && !another_starts
+             ? ending
+             : "no sound followed within min-silence, and pad-after ends here";
 }
 
 /* Starts with `event`. */

@@ -404,6 +404,8 @@ gst_nsr_detect_init (GstNsrDetect *self)
 {
   GstPad *sinkpad = GST_BASE_TRANSFORM_SINK_PAD (self);
 
+  /* Caps and allocation queries go straight through, whatever becomes of the audio. */
+  gst_base_transform_set_passthrough (&self->parent, TRUE);
   self->controls = gst_nsr_controls_new ();
   self->snapshot = gst_nsr_controls_peek (self->controls);
   self->stream = gst_nsr_stream_new (&self->parent, self->controls);

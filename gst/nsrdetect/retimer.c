@@ -46,7 +46,7 @@ gst_nsr_retimer_new (GstElement *element, const GstNsrSnapshot *snapshot,
   self->snapshot = snapshot;
   self->format = format;
   g_mutex_init (&self->lock);
-  gst_nsr_retimer_reset (self);
+  gst_nsr_retimer_restart (self);
   return self;
 }
 
@@ -95,14 +95,21 @@ choose_timing (GstNsrRetimer *self)
 void
 gst_nsr_retimer_reset (GstNsrRetimer *self)
 {
-  self->stale_base_time =
-      self->has_segment ? gst_element_get_base_time (self->element) : GST_CLOCK_TIME_NONE;
+  self->stale_base_time = gst_element_get_base_time (self->element);
   gst_segment_init (&self->input, GST_FORMAT_TIME);
   set_output (self, &self->input, FALSE);
   choose_timing (self);
   self->has_stamped = FALSE;
   self->lead = 0;
   self->pause_began = 0;
+}
+
+void
+gst_nsr_retimer_restart (GstNsrRetimer *self)
+{
+  gst_nsr_retimer_reset (self);
+  self->stale_base_time = GST_CLOCK_TIME_NONE;
+  self->time_saved = 0;
 }
 
 GstNsrTiming
@@ -324,10 +331,4 @@ gst_nsr_retimer_get_time_saved (const GstNsrRetimer *self)
 {
   return (GstClockTime) fmin (rint (atomic_load_explicit (&self->time_saved, memory_order_relaxed)),
                               0x1p63);
-}
-
-void
-gst_nsr_retimer_forget_time_saved (GstNsrRetimer *self)
-{
-  self->time_saved = 0;
 }

@@ -22,6 +22,8 @@ GstNsrRetimer *gst_nsr_retimer_new (GstElement *element, const GstNsrSnapshot *s
 void gst_nsr_retimer_free (GstNsrRetimer *self);
 /* Starts afresh, as after a flush. */
 void gst_nsr_retimer_reset (GstNsrRetimer *self);
+/* Goes back to the state of a new one. */
+void gst_nsr_retimer_restart (GstNsrRetimer *self);
 
 /* The action's, but that reverse playback keeps its times. */
 GstNsrTiming gst_nsr_retimer_get_timing (const GstNsrRetimer *self);
@@ -51,4 +53,3 @@ GstClockTime gst_nsr_retimer_get_position (const GstNsrRetimer *self);
  * and is FALSE if there is no segment. */
 gboolean gst_nsr_retimer_locate (GstNsrRetimer *self, GstSegment *segment, GstClockTime *time);
 GstClockTime gst_nsr_retimer_get_time_saved (const GstNsrRetimer *self);
-void gst_nsr_retimer_forget_time_saved (GstNsrRetimer *self);

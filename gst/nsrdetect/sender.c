@@ -75,7 +75,7 @@ void
 gst_nsr_sender_restart (GstNsrSender *self)
 {
   gst_nsr_sender_reset (self);
-  gst_nsr_retimer_forget_time_saved (self->retimer);
+  gst_nsr_retimer_restart (self->retimer);
   gst_audio_info_init (&self->format);
   self->has_sent = FALSE;
   self->totals = (GstNsrTotals){0};

@@ -83,6 +83,39 @@ rig_new_live (const gchar *properties)
   return rig_new_begun (properties, TRUE);
 }
 
+static GstPadProbeReturn
+act_as_file (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+{
+  GstQuery *query = GST_PAD_PROBE_INFO_QUERY (probe);
+
+  switch (GST_QUERY_TYPE (query)) {
+  case GST_QUERY_DURATION:
+    gst_query_set_duration (query, GST_FORMAT_TIME, 9 * GST_SECOND);
+    return GST_PAD_PROBE_HANDLED;
+  case GST_QUERY_SEEKING:
+    gst_query_set_seeking (query, GST_FORMAT_TIME, TRUE, 0, 9 * GST_SECOND);
+    return GST_PAD_PROBE_HANDLED;
+  case GST_QUERY_SEGMENT:
+    gst_query_set_segment (query, 1, GST_FORMAT_TIME, 0, 9 * GST_SECOND);
+    return GST_PAD_PROBE_HANDLED;
+  case GST_QUERY_SCHEDULING:
+    gst_query_add_scheduling_mode (query, GST_PAD_MODE_PULL);
+    return GST_PAD_PROBE_HANDLED;
+  default:
+    return GST_PAD_PROBE_OK;
+  }
+}
+
+Rig *
+rig_new_on_file (const gchar *properties)
+{
+  Rig *rig = rig_new (properties);
+
+  gst_pad_add_probe (rig->harness->srcpad, GST_PAD_PROBE_TYPE_QUERY_UPSTREAM, act_as_file, NULL,
+                     NULL);
+  return rig;
+}
+
 void
 rig_free (Rig *rig)
 {

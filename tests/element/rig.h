@@ -23,6 +23,8 @@ Rig *rig_new_bare (const gchar *properties, gboolean live);
  * say otherwise. So a frame is a millisecond, and a sound is covered exactly. */
 Rig *rig_new (const gchar *properties);
 Rig *rig_new_live (const gchar *properties);
+/* Upstream answers as a file of 9 s that can be read in any way. */
+Rig *rig_new_on_file (const gchar *properties);
 void rig_free (Rig *rig);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Rig, rig_free)
 

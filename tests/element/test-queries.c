@@ -139,40 +139,6 @@ GST_START_TEST (test_position_includes_what_eos_drained)
 }
 GST_END_TEST
 
-/* Answers as a file of 9 s that can be read in any way. */
-static GstPadProbeReturn
-act_as_file (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
-{
-  GstQuery *query = GST_PAD_PROBE_INFO_QUERY (probe);
-
-  switch (GST_QUERY_TYPE (query)) {
-  case GST_QUERY_DURATION:
-    gst_query_set_duration (query, GST_FORMAT_TIME, 9 * GST_SECOND);
-    return GST_PAD_PROBE_HANDLED;
-  case GST_QUERY_SEEKING:
-    gst_query_set_seeking (query, GST_FORMAT_TIME, TRUE, 0, 9 * GST_SECOND);
-    return GST_PAD_PROBE_HANDLED;
-  case GST_QUERY_SEGMENT:
-    gst_query_set_segment (query, 1, GST_FORMAT_TIME, 0, 9 * GST_SECOND);
-    return GST_PAD_PROBE_HANDLED;
-  case GST_QUERY_SCHEDULING:
-    gst_query_add_scheduling_mode (query, GST_PAD_MODE_PULL);
-    return GST_PAD_PROBE_HANDLED;
-  default:
-    return GST_PAD_PROBE_OK;
-  }
-}
-
-static Rig *
-rig_new_on_file (const gchar *properties)
-{
-  Rig *rig = rig_new (properties);
-
-  gst_pad_add_probe (rig->harness->srcpad, GST_PAD_PROBE_TYPE_QUERY_UPSTREAM, act_as_file, NULL,
-                     NULL);
-  return rig;
-}
-
 GST_START_TEST (test_closed_up_timeline_has_no_end_and_no_seeking)
 {
   g_autoptr (Rig) rig = rig_new_on_file (timelines[__i__].properties);

@@ -151,6 +151,7 @@ GST_START_TEST (test_clock_is_not_trusted_between_a_flush_and_the_next_preroll)
 
   rig_wait (rig, 100 * GST_SECOND);
   rig_flush (rig);
+  rig_flush (rig);
   rig_segment (rig, 0, GST_CLOCK_TIME_NONE, 0);
   rig_play (rig, 1000, 100, 1900, 100);
   assert_segments (rig, "!800@0 2800@550");

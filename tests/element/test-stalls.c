@@ -136,23 +136,10 @@ GST_START_TEST (test_waiting_for_downstream_raises_no_alarm)
 }
 GST_END_TEST
 
-static GstPadProbeReturn
-act_as_file (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
-{
-  GstQuery *query = GST_PAD_PROBE_INFO_QUERY (probe);
-
-  if (GST_QUERY_TYPE (query) != GST_QUERY_SEEKING)
-    return GST_PAD_PROBE_OK;
-  gst_query_set_seeking (query, GST_FORMAT_TIME, TRUE, 0, -1);
-  return GST_PAD_PROBE_HANDLED;
-}
-
 GST_START_TEST (test_slow_file_raises_no_alarm)
 {
-  g_autoptr (Rig) rig = rig_new (ALARM);
+  g_autoptr (Rig) rig = rig_new_on_file (ALARM);
 
-  gst_pad_add_probe (rig->harness->srcpad, GST_PAD_PROBE_TYPE_QUERY_UPSTREAM, act_as_file, NULL,
-                     NULL);
   rig_play (rig, 100);
   assert_no_stall (rig, 60 * GST_SECOND);
 }
