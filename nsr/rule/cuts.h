@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Step 7 of the rule: remembers the grid for as long as a cut may fall in it, and places cuts. */
+/* Step 6 of the rule: remembers the grid for as long as a cut may fall in it, and places cuts. */
 #pragma once
 
 #include "nsr/queue.h"

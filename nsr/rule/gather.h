@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Step 8 of the rule: gathers the pieces that the earlier steps make into regions of at least
+/* Step 7 of the rule: gathers the pieces that the earlier steps make into regions of at least
  * `min_region`. A short one takes in the pieces after it while the whole fits `max_region`. If it
  * is still short then, it goes to the region before it, where that fits. */
 #pragma once

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Steps 4 to 8 of the region rule, and the alarm: turns a source's covers into decisions as early
+/* Steps 3 to 7 of the region rule, and the alarm: turns a source's covers into decisions as early
  * as it can. They and their order do not depend on how covers are grouped or how often it advances.
  *
- * A run is covers joined by step 4. A piece is a region before step 8. */
+ * A run is covers joined by step 3. A piece is a region before step 7. */
 #pragma once
 
 #include "nsr/rule/cuts.h"

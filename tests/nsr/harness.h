@@ -22,7 +22,7 @@ void harness_add_random (const gchar *path, void (*round) (GRand *random), guint
 /* The defaults for mono at TEST_RATE, but for a fixed threshold of -60 dB, on the backend under
  * test. */
 NsrSettings harness_settings (NsrFormat format);
-/* Random settings for steps 1 to 6 and the alarm, and a signal that exercises them. */
+/* Random settings for steps 1 to 5 and the alarm, and a signal that exercises them. */
 Signal *random_case (NsrSettings *settings, GRand *random);
 
 NsrDetector *new_detector (const NsrSettings *settings);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Steps 7 and 8: max_region and min_region. */
+/* Steps 6 and 7: max_region and min_region. */
 #include <math.h>
 
 #include "tests/nsr/harness.h"

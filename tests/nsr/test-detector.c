@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Steps 1 to 6 and the alarm, against the reference and in known cases. */
+/* Steps 1 to 5 and the alarm, against the reference and in known cases. */
 #include <math.h>
 
 #include "tests/nsr/harness.h"

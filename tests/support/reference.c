@@ -64,7 +64,7 @@ new_ranges (void)
   return g_array_new (FALSE, FALSE, sizeof (Range));
 }
 
-/* Steps 1 to 3. A `power` of 0 stands for the peak. */
+/* Steps 1 and 2. A `power` of 0 stands for the peak. */
 static GArray *
 find_covers (const Signal *signal, guint64 window, gdouble power, gdouble threshold_db)
 {

@@ -14,10 +14,10 @@ typedef struct {
 gdouble *reference_levels (const Signal *signal, guint64 window);
 gdouble reference_peak (const gdouble *levels, gsize frames);
 
-/* Steps 1 to 6 at a fixed threshold, as an array of Range, and step 8 if there is no max_region.
+/* Steps 1 to 5 at a fixed threshold, as an array of Range, and step 7 if there is no max_region.
  * It takes no notice of highpass. */
 GArray *reference_regions (const Signal *signal, const NsrSettings *settings);
-/* Step 8. */
+/* Step 7. */
 GArray *reference_gather (const GArray *pieces, const NsrSettings *settings);
 /* Every silence of at least `settings->alarm` frames, as an array of Range. */
 GArray *reference_alarms (const Signal *signal, const NsrSettings *settings);
