@@ -14,7 +14,7 @@ typedef struct {
   NsrProber prober;
   NsrSubtractor subtractor;
 
-  guint8 *held; /* a copy of the opening so far, with holes as zeros */
+  guint8 *held; /* a copy of the frames that wait for more, with holes as zeros */
   gsize held_frames;
 } NsrAutomatic;
 
@@ -25,7 +25,7 @@ void nsr_automatic_start (NsrAutomatic *automatic, const NsrSettings *settings, 
 
 /* The length of the opening in frames. */
 gsize nsr_automatic_get_opening (const NsrAutomatic *automatic);
-/* Adds to `held`, which stays within the opening. */
+/* Adds to `held`, which stays within the opening's length. */
 gboolean nsr_automatic_hold (NsrAutomatic *automatic, const NsrAudio *audio, GError **error);
 /* Sets the first threshold and offsets from the opening, or from all of a shorter stream. The
  * stream is then fed from frame 0. */

@@ -11,6 +11,11 @@
 #include "nsr/limit.h"
 #include "nsr/settings.h"
 
+/* Short feeds are gathered up to this much. Copying one costs less than analysing it alone. */
+#define GATHER_SECONDS 0.085
+#define GATHER_BYTES 16384
+#define FEWEST_GATHERED_FEEDS 3
+
 typedef struct {
   NsrSource parent;
   const NsrGridListener *grid;
@@ -22,6 +27,7 @@ typedef struct {
   gboolean scouting; /* for the peak */
   gboolean is_automatic;
   gboolean holds_opening;
+  gsize gather;      /* the frames of short feeds that are analysed together; 0 for none */
   guint64 position;  /* frames added in this pass */
   guint64 origin;    /* the stream's frame that is the engine's frame 0 */
   gdouble peak;      /* the highest energy that scouting found */
@@ -56,6 +62,18 @@ ignore_hits (gpointer data, guint64 first, guint64 last)
 {
 }
 
+/* Where the opening makes the delay long anyway. */
+static gsize
+frames_to_gather (const Level *self)
+{
+  const gsize frame_size = nsr_sample_size (self->shape.format) * self->shape.channels;
+
+  if (!self->is_automatic || self->settings.live || self->parent.backend != NSR_BACKEND_CPU)
+    return 0;
+  return MIN (MIN ((gsize) (self->settings.rate * GATHER_SECONDS), GATHER_BYTES / frame_size),
+              nsr_automatic_get_opening (&self->automatic) / 2);
+}
+
 static void
 instruct_engine (Level *self)
 {
@@ -65,6 +83,8 @@ instruct_engine (Level *self)
 
   self->threshold = (by_peak ? self->peak : (gdouble) settings->window) *
                     nsr_power_from_db (nsr_settings_get_fixed_threshold (settings));
+  self->gather = frames_to_gather (self);
+  self->parent.lag = engine->lag + self->gather;
   engine->reach = self->parent.look_back + self->parent.bridge;
   engine->listener = (NsrListener){on_cells, on_hits, self};
   if (self->is_automatic) {
@@ -96,7 +116,6 @@ open_engine (Level *self, const NsrBackendTable *backend, GError **error)
     self->engine->free (self->engine);
   self->engine = engine;
   self->parent.backend = backend->id;
-  self->parent.lag = engine->lag;
   return TRUE;
 }
 
@@ -108,10 +127,8 @@ note_progress (Level *self)
 }
 
 static gboolean
-level_flush (NsrSource *source, GError **error)
+flush_engine (Level *self, GError **error)
 {
-  Level *self = (Level *) source;
-
   if (!self->engine->flush (self->engine, error))
     return FALSE;
   self->peak = MAX (self->peak, self->engine->peak);
@@ -146,7 +163,7 @@ add_silence (Level *self, guint64 frames, GError **error)
     nsr_automatic_add_hole (&self->automatic, frames);
   if (frames < 2 * fade + cell)
     return feed_engine (self, NULL, frames, error);
-  if (!feed_engine (self, NULL, fade, error) || !level_flush (&self->parent, error))
+  if (!feed_engine (self, NULL, fade, error) || !flush_engine (self, error))
     return FALSE;
 
   cells = (frames - fade) / cell;
@@ -172,7 +189,7 @@ stop_scouting (Level *self, GError **error)
 {
   const GArray *parts = self->replay.parts;
 
-  if (!level_flush (&self->parent, error))
+  if (!flush_engine (self, error))
     return FALSE;
   self->scouting = FALSE;
   restart_engine (self, 0);
@@ -204,10 +221,24 @@ add_opening (Level *self, const guint8 *data, gsize frames, GError **error)
   return frames == 0 || add (self, data, frames, error);
 }
 
+/* Analyses what is held: the opening, or gathered feeds. */
 static gboolean
-release_opening (Level *self, GError **error)
+release (Level *self, GError **error)
 {
-  return add_opening (self, self->automatic.held, self->automatic.held_frames, error);
+  const gsize frames = self->automatic.held_frames;
+
+  self->automatic.held_frames = 0;
+  if (self->holds_opening)
+    return add_opening (self, self->automatic.held, frames, error);
+  return frames == 0 || add (self, self->automatic.held, frames, error);
+}
+
+static gboolean
+level_flush (NsrSource *source, GError **error)
+{
+  Level *self = (Level *) source;
+
+  return (self->holds_opening || release (self, error)) && flush_engine (self, error);
 }
 
 static gboolean
@@ -222,19 +253,29 @@ hold_opening (Level *self, const NsrAudio *audio, GError **error)
   if (!nsr_automatic_hold (&self->automatic, &part, error))
     return FALSE;
   return part.frames < wanted ||
-         (release_opening (self, error) && add (self, rest.data, rest.frames, error));
+         (release (self, error) && add (self, rest.data, rest.frames, error));
 }
 
-/* A GPU wins only on pinned memory. All frames before `data` were holes. */
+/* A GPU wins only on long feeds of pinned memory that it can read as they are. */
 static gboolean
-end_trial (Level *self, const guint8 *data, GError **error)
+suits_gpu (const Level *self, const NsrAudio *audio)
+{
+  return nsr_hip_backend.is_pinned (self->settings.device, audio->data) &&
+         nsr_hip_backend.engine_pays (&self->shape, audio->frames) &&
+         !(self->is_automatic &&
+           nsr_prober_finds_offset (&self->shape, audio->data, audio->frames));
+}
+
+/* All frames before `audio` were holes. */
+static gboolean
+end_trial (Level *self, const NsrAudio *audio, GError **error)
 {
   const guint64 in_cell = self->position % self->shape.cell;
 
   self->gpu_on_trial = FALSE;
-  if (nsr_hip_backend.is_pinned (self->settings.device, data))
+  if (suits_gpu (self, audio))
     return TRUE;
-  if (!level_flush (&self->parent, error) || !open_engine (self, &nsr_cpu_backend, error))
+  if (!flush_engine (self, error) || !open_engine (self, &nsr_cpu_backend, error))
     return FALSE;
   restart_engine (self, self->position - in_cell);
   return feed_engine (self, NULL, in_cell, error);
@@ -245,13 +286,17 @@ level_feed (NsrSource *source, const NsrAudio *audio, GError **error)
 {
   Level *self = (Level *) source;
 
-  if (G_UNLIKELY (self->gpu_on_trial) && audio->data && !end_trial (self, audio->data, error))
+  if (G_UNLIKELY (self->gpu_on_trial) && audio->data && !end_trial (self, audio, error))
     return FALSE;
   if (G_UNLIKELY (self->scouting))
     return scout (self, audio, error);
   if (G_UNLIKELY (self->holds_opening))
     return hold_opening (self, audio, error);
-  return add (self, audio->data, audio->frames, error);
+  if (audio->data && audio->frames <= self->gather / FEWEST_GATHERED_FEEDS)
+    return nsr_automatic_hold (&self->automatic, audio, error) &&
+           (self->automatic.held_frames < self->gather || release (self, error));
+  return (self->automatic.held_frames == 0 || release (self, error)) &&
+         add (self, audio->data, audio->frames, error);
 }
 
 static void
@@ -269,8 +314,8 @@ level_finish (NsrSource *source, GError **error)
   NsrEngine *engine = self->engine;
   guint64 rest;
 
-  if ((self->scouting && !stop_scouting (self, error)) ||
-      (self->holds_opening && !release_opening (self, error)) || !level_flush (source, error))
+  if ((self->scouting && !stop_scouting (self, error)) || !release (self, error) ||
+      !flush_engine (self, error))
     return FALSE;
   source->analysed = self->position;
   rest = frames_to_cell_edge (self, self->position);
@@ -324,7 +369,7 @@ level_update (NsrSource *source, const NsrSettings *settings, GError **error)
     nsr_automatic_start (&self->automatic, settings, self->position);
   source->opening = opening (self);
   instruct_engine (self);
-  return !self->holds_opening || self->is_automatic || release_opening (self, error);
+  return !self->holds_opening || self->is_automatic || release (self, error);
 }
 
 static void

@@ -172,3 +172,17 @@ nsr_prober_open (NsrProber *prober, const guint8 *data, gsize frames)
   gather (prober, data, group_frames (prober));
   end_group (prober);
 }
+
+gboolean
+nsr_prober_finds_offset (const NsrShape *shape, const guint8 *data, gsize frames)
+{
+  NsrProber prober;
+  gboolean found = FALSE;
+
+  nsr_prober_init (&prober, shape);
+  nsr_prober_open (&prober, data, frames);
+  for (guint c = 0; c < shape->channels; c++)
+    found |= prober.offsets[c].value != 0;
+  nsr_prober_clear (&prober);
+  return found;
+}

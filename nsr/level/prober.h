@@ -35,3 +35,6 @@ nsr_prober_get_rest (const NsrProber *prober)
 /* Takes frames until `offsets` change, and says in `frames` how many. TRUE if they have changed.
  * NULL `data` is digital silence, which is taken whole and in constant time. */
 gboolean nsr_prober_add (NsrProber *prober, const guint8 *data, guint64 *frames);
+
+/* Whether a stream that opened with these frames would open with an offset. */
+gboolean nsr_prober_finds_offset (const NsrShape *shape, const guint8 *data, gsize frames);
