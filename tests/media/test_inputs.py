@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Files as people have them, sound or broken."""
 
+import gzip
 import random
 import socket
 import struct
@@ -187,6 +188,16 @@ class Unreadable(ToolCase):
 
     def test_empty_standard_input(self):
         self.assert_fails("standard input: is empty", "list", "-", input=b"")
+
+    def test_a_folders_other_files_are_passed_over(self):
+        Path("corpus").mkdir()
+        mp3 = Path(encode("a.mp3")).read_bytes()
+        Path("corpus/tagged").write_bytes(mp3)
+        Path("corpus/plain.take1").write_bytes(Path("in.wav").read_bytes())
+        Path("corpus/packed.x").write_bytes(gzip.compress(b"words" * 999))
+        Path("corpus/archive.x").write_bytes(random.Random(1).randbytes(512) + mp3)
+        found = {row["file"] for row in self.rows("corpus")}
+        self.assertEqual(found, {"corpus/tagged", "corpus/plain.take1"})
 
     def test_other_files_go_on(self):
         result = self.nsr(

@@ -7,6 +7,7 @@
 #include "media.h"
 #include "wav-input.h"
 
+#define GLANCE_SIZE (32 * 1024)
 #define TEXT_SAMPLE_SIZE 256
 #define LOWEST_CREDIBLE_SCORE 5
 /* Other tracks that start this little earlier differ only by their codecs' delays. */
@@ -50,15 +51,35 @@ begins_as_text (Container *self)
   return size > 0;
 }
 
+static gboolean
+is_evident (const AVInputFormat *kind, gint score, const gchar *hint)
+{
+  return score > AVPROBE_SCORE_EXTENSION ||
+         (kind->extensions && av_match_ext (hint, kind->extensions));
+}
+
 /* A few bytes of anything can look like a frame of some codec. */
 static gboolean
 is_credible (Container *self, const AVInputFormat *kind, gint score, const gchar *hint)
 {
   if (kind->flags & AVFMT_NOFILE)
     return FALSE;
-  return score > AVPROBE_SCORE_EXTENSION ||
-         (kind->extensions && av_match_ext (hint, kind->extensions)) ||
+  return is_evident (kind, score, hint) ||
          (score >= LOWEST_CREDIBLE_SCORE && !begins_as_text (self));
+}
+
+gboolean
+container_is_evident (InputBytes *bytes, const gchar *path)
+{
+  g_autofree gchar *hint = make_hint (path);
+  const AVInputFormat *kind = NULL;
+  AVIOContext *io = input_bytes_start (bytes);
+  const gint score = av_probe_input_buffer2 (io, &kind, hint, NULL, 0, GLANCE_SIZE);
+  ffmpeg_free_io (io);
+  /* An ID3 tag can be longer than the glance. */
+  gchar magic[4] = "";
+  input_bytes_peek (bytes, 0, magic, 3);
+  return g_str_equal (magic, "ID3") || (score >= 0 && is_evident (kind, score, hint));
 }
 
 static const AVInputFormat *
@@ -126,6 +147,9 @@ open_demuxer (Container *self, const gchar *path, GError **error)
   /* The demuxers of playlists and scripts fail for want of what those name. */
   if (begins_as_text (self))
     return fail_not_audio (error, "is not audio but text; playlists are not followed");
+  /* This demuxer, for the music of game consoles, lays claim to every gzip file. */
+  if (g_str_equal (kind->name, "libgme"))
+    return fail_not_audio (error, "is not audio in a known format");
   return fail (error, "is corrupt (%s): %s", kind->name, ffmpeg_cause (code));
 }
 

@@ -30,6 +30,9 @@ void container_free (Container *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Container, container_free)
 
+/* A quick look: FALSE unless the first bytes or the extension show a format beyond doubt. */
+gboolean container_is_evident (InputBytes *bytes, const gchar *path);
+
 /* The track's next packet, marked by junk_count() if it is bare. NULL at the end, which
  * input_bytes_check() may then explain. */
 AVPacket *container_read (Container *self);

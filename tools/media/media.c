@@ -28,6 +28,8 @@ media_is_audio (const gchar *path)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (InputBytes) bytes = input_bytes_open (path, NULL, NULL, &error);
+  if (bytes && !container_is_evident (bytes, path))
+    return !input_bytes_check (bytes, NULL);
   g_autoptr (Container) container = bytes ? container_open (bytes, path, 0, &error) : NULL;
   return container || !g_error_matches (error, MEDIA_ERROR, MEDIA_ERROR_NOT_AUDIO);
 }

@@ -59,7 +59,8 @@ typedef struct {
 /* Call once, after gst_init(), before any other. */
 void media_init (void);
 
-/* FALSE if the other calls would fail with MEDIA_ERROR_NOT_AUDIO. */
+/* For files that nobody named: FALSE if the other calls would fail with MEDIA_ERROR_NOT_AUDIO, or
+ * would have to search or guess, as in an archive that holds audio. */
 gboolean media_is_audio (const gchar *path);
 
 /* Finds the regions. */
