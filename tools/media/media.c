@@ -16,6 +16,8 @@ media_init (void)
   /* Blocks come and go in waves, and giving their memory back each time costs a tenth of a run. */
   mallopt (M_TRIM_THRESHOLD, 64 << 20);
   mallopt (M_MMAP_THRESHOLD, 4 << 20);
+  /* FFmpeg's many aligned allocations leave scraps in the fast bins, which cost another tenth. */
+  mallopt (M_MXFAST, 0);
   /* Each thread's own arena would reserve 64 MiB of a capped address space. */
   struct rlimit cap;
   if (getrlimit (RLIMIT_AS, &cap) == 0 && cap.rlim_cur != RLIM_INFINITY)
