@@ -15,6 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 COMMON = ["-O3", "-std=c++17", f"-I{ROOT}"]
+WITHOUT_ROCM = ["-x", "hip", "--cuda-device-only", "-nogpuinc", "-nogpulib", "-DNSR_BUILTINS"]
 
 INSTINCT = ["gfx906", "gfx908", "gfx90a", "gfx942", "gfx950"]
 # ROCm before 6.3 cannot load generic kernels, so the Radeons that it serves are also named.
@@ -40,7 +41,13 @@ def choose(target: str, commands: list[list[str]]) -> bool:
         with tempfile.TemporaryDirectory() as folder:
             # hipcc leaves temporary files behind.
             result = subprocess.run(
-                [*command, *COMMON, ROOT / "hip/kernels/probe.hip", "-o", Path(folder, "probe")],
+                [
+                    *command,
+                    *COMMON,
+                    ROOT / "hip/kernels/smallest.hip",
+                    "-o",
+                    Path(folder, "kernels"),
+                ],
                 env=os.environ | {"TMPDIR": folder},
                 capture_output=True,
                 text=True,
@@ -63,9 +70,8 @@ def amd_compilers() -> list[list[str]]:
     rocm = Path(os.environ.get("ROCM_PATH") or "/opt/rocm")
     folders = [rocm / "bin", *sorted(rocm.glob("core*/bin"), reverse=True)]
     path = os.pathsep.join([*os.get_exec_path(), *map(str, folders)])
-    without_rocm = ["-x", "hip", "--cuda-device-only", "-nogpuinc", "-nogpulib", "-DNSR_BUILTINS"]
     clangs = [*(f"clang++-{version}" for version in range(40, 16, -1)), "clang++", "amdclang++"]
-    options = dict.fromkeys(clangs, without_rocm) | {"hipcc": ["--genco"]}
+    options = dict.fromkeys(clangs, WITHOUT_ROCM) | {"hipcc": ["--genco"]}
     return [
         [program, *words]
         for name, words in options.items()
@@ -73,15 +79,18 @@ def amd_compilers() -> list[list[str]]:
     ]
 
 
-def choose_amd(target: str, compilers: list[list[str]]) -> bool:
+def target_options(target: str) -> list[str]:
     # Every ROCm from 5 on loads code objects of version 4. Generic targets need version 6.
     version = 6 if target.endswith("-generic") else 4
-    words = [
+    return [
         "--no-gpu-bundle-output",
         f"--offload-arch={target}",
         f"-mcode-object-version={version}",
     ]
-    return choose(target, [[*compiler, *words] for compiler in compilers])
+
+
+def choose_amd(target: str, compilers: list[list[str]]) -> bool:
+    return choose(target, [compiler + target_options(target) for compiler in compilers])
 
 
 def main(vendor: str, arguments: list[str]) -> bool:

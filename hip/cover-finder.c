@@ -9,8 +9,8 @@
 #include "nsr/queue.h"
 #include "nsr/settings.h"
 
-/* Bounds the pinned memory, which grows with the clips of a group. */
-#define GROUP_SIZE (1U << 30)
+/* Bounds the pinned memory, which grows with the clips of a portion. */
+#define PORTION_SIZE (1U << 30)
 /* As the shift of an NsrCellArray, it gives each clip one value. */
 #define WHOLE_CLIP 63
 #define TILES_AHEAD 16
@@ -35,15 +35,15 @@ typedef struct {
   NsrQueue covers, cells, ends;
 } Finder;
 
-/* One group, on its way through the kernels. */
+/* One portion, on its way through the kernels. */
 typedef struct {
   const Finder *finder;
-  NsrGroup group;
+  NsrPortion portion;
   NsrLauncher launcher;
   NsrRunJob job;
   NsrCellArray cells;
   NsrTally *tallies; /* a copy */
-} Pass;
+} Work;
 
 static gboolean
 by_peak (const Finder *self)
@@ -53,11 +53,12 @@ by_peak (const Finder *self)
 
 /* Finds room for all that travels between the kernels and the host. */
 static gboolean
-place_results (Finder *self, Pass *pass, GError **error)
+place_results (Finder *self, Work *work, GError **error)
 {
-  NsrRunJob *job = &pass->job;
-  const gsize clips = pass->group.clips.count, tiles = job->tiling.tiles;
-  const gsize n_cells = self->needs_cells ? nsr_group_count (&pass->group, self->cell_shift) : 0;
+  NsrRunJob *job = &work->job;
+  const gsize clips = work->portion.clips.count, tiles = job->tiling.tiles;
+  const gsize n_cells =
+      self->needs_cells ? nsr_portion_count (&work->portion, self->cell_shift) : 0;
   const gsize n_limits = by_peak (self) ? clips : n_cells;
   gsize size = 0;
   const gsize counts = nsr_reserve (&size, tiles * sizeof (guint));
@@ -72,41 +73,41 @@ place_results (Finder *self, Pass *pass, GError **error)
   job->runs = (gpointer) (self->pinned.data + runs);
   job->limits = (NsrCellArray){by_peak (self) ? WHOLE_CLIP : self->cell_shift,
                                (gpointer) (self->pinned.data + limits)};
-  pass->cells = (NsrCellArray){self->cell_shift, (gpointer) (self->pinned.data + cells)};
-  pass->tallies = (gpointer) (self->pinned.data + tallies);
+  work->cells = (NsrCellArray){self->cell_shift, (gpointer) (self->pinned.data + cells)};
+  work->tallies = (gpointer) (self->pinned.data + tallies);
   return TRUE;
 }
 
 static gboolean
-stage_group (Finder *self, Pass *pass, gpointer stream, GError **error)
+stage_portion (Finder *self, Work *work, gpointer stream, GError **error)
 {
   NsrSlicing slicing = self->slicing;
   gsize energies;
 
-  slicing.pitch = nsr_group_count (&pass->group, nsr_slicing_as_stored (slicing).shift);
+  slicing.pitch = nsr_portion_count (&work->portion, nsr_slicing_as_stored (slicing).shift);
   energies =
-      nsr_reserve (&pass->group.size, slicing.pitch * self->settings.channels * sizeof (gdouble));
-  if (!nsr_scratch_claim (&self->scratch, pass->group.size, stream, error) ||
-      !nsr_scratch_stage (&self->scratch, &pass->group, stream, &pass->launcher, error))
+      nsr_reserve (&work->portion.size, slicing.pitch * self->settings.channels * sizeof (gdouble));
+  if (!nsr_scratch_claim (&self->scratch, work->portion.size, stream, error) ||
+      !nsr_scratch_stage (&self->scratch, &work->portion, stream, &work->launcher, error))
     return FALSE;
   slicing.energies = (gpointer) (self->scratch.memory.data + energies);
-  pass->launcher.slicing = slicing;
-  pass->launcher.audio.chosen = self->settings.channel + 1;
+  work->launcher.slicing = slicing;
+  work->launcher.audio.chosen = self->settings.channel + 1;
   if (nsr_settings_is_automatic (&self->settings) &&
-      !nsr_offset_remover_run (&self->remover, &pass->group, &pass->launcher, error))
+      !nsr_offsets_remove (&self->remover, &work->portion, &work->launcher, error))
     return FALSE;
-  pass->job = nsr_run_job_new (&pass->launcher, self->parent.look_back + self->parent.bridge);
-  return place_results (self, pass, error);
+  work->job = nsr_run_job_new (&work->launcher, self->parent.look_back + self->parent.bridge);
+  return place_results (self, work, error);
 }
 
 static gboolean
-launch_sums (const Finder *self, const Pass *pass, GError **error)
+launch_sums (const Finder *self, const Work *work, GError **error)
 {
-  NsrLauncher summing = pass->launcher;
+  NsrLauncher summing = work->launcher;
 
   summing.slicing = nsr_slicing_as_stored (summing.slicing);
   return nsr_launch_energies (&summing, 0, NULL, error) &&
-         (!self->needs_cells || nsr_launch_cells (&summing, pass->cells, error));
+         (!self->needs_cells || nsr_launch_cells (&summing, work->cells, error));
 }
 
 /* The set threshold as the energy of a window. */
@@ -123,32 +124,32 @@ limit_for (const Finder *self, gdouble reference_energy)
 }
 
 static gboolean
-find_peak_limits (Finder *self, Pass *pass, GError **error)
+find_peak_limits (Finder *self, Work *work, GError **error)
 {
-  const NsrLauncher *launcher = &pass->launcher;
+  const NsrLauncher *launcher = &work->launcher;
   const NsrRuntime *runtime = launcher->gpu->runtime;
-  const gsize clips = pass->group.clips.count;
+  const gsize clips = work->portion.clips.count;
 
   self->scratch.clear_tallies = 0;
   if (!nsr_launch_peaks (launcher, (gpointer) self->scratch.memory.data, 0, error) ||
-      !NSR_CALL (runtime, error, download, pass->tallies, self->scratch.memory.data,
+      !NSR_CALL (runtime, error, download, work->tallies, self->scratch.memory.data,
                  clips * sizeof (NsrTally), launcher->stream) ||
       !NSR_CALL (runtime, error, stream_sync, launcher->stream))
     return FALSE;
   for (gsize i = 0; i < clips; i++)
-    pass->job.limits.values[i] = limit_for (self, NSR_LOAD (gdouble, &pass->tallies[i].peak));
+    work->job.limits.values[i] = limit_for (self, NSR_LOAD (gdouble, &work->tallies[i].peak));
   return TRUE;
 }
 
 static void
 track_clip (gconstpointer data, gsize clip, guint64 preceding, guint64 length)
 {
-  const Pass *pass = data;
-  const Finder *self = pass->finder;
+  const Work *work = data;
+  const Finder *self = work->finder;
   const gdouble lowest = threshold_for (self, self->slicing.window);
   const gsize first = (preceding >> self->cell_shift) + clip, count = length >> self->cell_shift;
-  const gdouble *cells = pass->cells.values + first;
-  gdouble *limits = pass->job.limits.values + first;
+  const gdouble *cells = work->cells.values + first;
+  gdouble *limits = work->job.limits.values + first;
   NsrTracker tracker = self->fresh_tracker;
 
   nsr_tracker_open (&tracker, cells, MIN (count, tracker.opening_cells));
@@ -157,22 +158,22 @@ track_clip (gconstpointer data, gsize clip, guint64 preceding, guint64 length)
 }
 
 static gboolean
-find_automatic_limits (const Finder *self, Pass *pass, GError **error)
+find_automatic_limits (const Finder *self, Work *work, GError **error)
 {
-  if (!NSR_CALL (self->scratch.gpu->runtime, error, stream_sync, pass->launcher.stream))
+  if (!NSR_CALL (self->scratch.gpu->runtime, error, stream_sync, work->launcher.stream))
     return FALSE;
-  nsr_group_for_each_clip (&pass->group, self->settings.threads, track_clip, pass);
+  nsr_portion_for_each_clip (&work->portion, self->settings.threads, track_clip, work);
   return TRUE;
 }
 
 static gboolean
-find_limits (Finder *self, Pass *pass, GError **error)
+find_limits (Finder *self, Work *work, GError **error)
 {
   if (by_peak (self))
-    return find_peak_limits (self, pass, error);
+    return find_peak_limits (self, work, error);
   if (nsr_settings_is_automatic (&self->settings))
-    return find_automatic_limits (self, pass, error);
-  pass->job.limit = limit_for (self, self->slicing.window);
+    return find_automatic_limits (self, work, error);
+  work->job.limit = limit_for (self, self->slicing.window);
   return TRUE;
 }
 
@@ -205,21 +206,21 @@ collect_covers (Finder *self, const NsrRunJob *job, guint first, guint end)
 }
 
 static void
-collect (Finder *self, const Pass *pass)
+collect (Finder *self, const Work *work)
 {
-  const NsrClips *clips = &pass->group.clips;
-  const NsrTiling *tiling = &pass->job.tiling;
+  const NsrClips *clips = &work->portion.clips;
+  const NsrTiling *tiling = &work->job.tiling;
   guint64 preceding = 0;
 
   for (gsize i = 0; i < clips->count; i++) {
     const guint64 length = nsr_clips_length (clips, i);
     const gsize n_cells = self->settings.max_region > 0 ? length >> self->cell_shift : 0;
 
-    collect_covers (self, &pass->job, nsr_tiling_get_first (tiling, i, preceding),
+    collect_covers (self, &work->job, nsr_tiling_get_first (tiling, i, preceding),
                     nsr_tiling_get_first (tiling, i + 1, preceding + length));
     if (n_cells > 0)
       memcpy (nsr_queue_reserve (&self->cells, n_cells),
-              pass->cells.values + (preceding >> self->cell_shift) + i, n_cells * sizeof (gdouble));
+              work->cells.values + (preceding >> self->cell_shift) + i, n_cells * sizeof (gdouble));
     self->cells.end += n_cells;
     NSR_QUEUE_PUSH (&self->ends, Ends, ((Ends){self->covers.end, self->cells.end}));
     preceding += length;
@@ -227,30 +228,31 @@ collect (Finder *self, const Pass *pass)
 }
 
 static gboolean
-launch_search (Finder *self, Pass *pass, GError **error)
+launch_search (Finder *self, Work *work, GError **error)
 {
-  const NsrLauncher *launcher = &pass->launcher;
+  const NsrLauncher *launcher = &work->launcher;
   NsrKernel kernel = launcher->format == NSR_FORMAT_F32 ? NSR_KERNEL_runs_F32 : NSR_KERNEL_runs_S16;
 
   if (self->needs_cells || by_peak (self) || self->slicing.window / NSR_MAX_SLICE >= NSR_MAX_LEAD ||
       !nsr_suits_mono_kernels (launcher->format, self->settings.channels, launcher->audio.data,
                                self->slicing.window))
     kernel = NSR_KERNEL_runs;
-  return (kernel != NSR_KERNEL_runs || launch_sums (self, pass, error)) &&
-         find_limits (self, pass, error) &&
-         nsr_launch_tiles (launcher, kernel, &pass->job.tiling, FALSE, error);
+  return (kernel != NSR_KERNEL_runs || launch_sums (self, work, error)) &&
+         find_limits (self, work, error) &&
+         nsr_launch_tiles (launcher, kernel, &work->job.tiling, FALSE, error);
 }
 
 static gboolean
-analyse_group (Finder *self, NsrClips *rest, gpointer stream, GError **error)
+analyse_portion (Finder *self, NsrClips *rest, gpointer stream, GError **error)
 {
-  Pass pass = {.finder = self, .group = nsr_scratch_take_group (&self->scratch, rest, GROUP_SIZE)};
+  Work work = {.finder = self,
+               .portion = nsr_scratch_take_portion (&self->scratch, rest, PORTION_SIZE)};
   const gboolean ok =
-      stage_group (self, &pass, stream, error) && launch_search (self, &pass, error);
+      stage_portion (self, &work, stream, error) && launch_search (self, &work, error);
 
   if (!nsr_scratch_release (&self->scratch, ok, FALSE, stream, error))
     return FALSE;
-  collect (self, &pass);
+  collect (self, &work);
   return TRUE;
 }
 
@@ -269,7 +271,7 @@ find_covers (NsrClipSource *source, const NsrClips *clips, gpointer stream, GErr
        (clips->memory == NSR_MEMORY_HOST || !clips->data ||
         nsr_gpu_check_memory (gpu, clips->data, "clips", error));
   for (NsrClips rest = *clips; ok && rest.count > 0;)
-    ok = analyse_group (self, &rest, stream, error);
+    ok = analyse_portion (self, &rest, stream, error);
   return nsr_gpu_leave (&visit, ok, error);
 }
 

@@ -11,19 +11,19 @@
 
 gboolean
 nsr_feeder_init (NsrFeeder *feeder, const NsrGpu *gpu, NsrFormat format, guint channels,
-                 gsize history, gsize alignment, gsize chunk, GError **error)
+                 gsize history, gsize alignment, gsize intake, GError **error)
 {
   const NsrRuntime *runtime = gpu->runtime;
   const gsize frame_size = nsr_format_size (format) * channels;
 
-  /* The history moves only from beyond where it and the next two chunks will go. */
+  /* The history moves only from beyond where it and the next two intakes will go. */
   *feeder = (NsrFeeder){
-      .capacity = 2 * (history + alignment) + 3 * chunk,
+      .capacity = 2 * (history + alignment) + 3 * intake,
       .gpu = gpu,
       .frame_size = frame_size,
       .history = history,
       .alignment = alignment,
-      .chunk = chunk,
+      .intake = intake,
       .silent_byte = nsr_silent_byte (format),
       .stage_frames = STAGE_SIZE / frame_size,
   };
@@ -140,7 +140,7 @@ nsr_feeder_make_room (NsrFeeder *feeder, gpointer stream, GError **error)
 {
   gsize dropped;
 
-  if (feeder->held + feeder->chunk <= feeder->capacity)
+  if (feeder->held + feeder->intake <= feeder->capacity)
     return TRUE;
   dropped = (feeder->held - feeder->history) / feeder->alignment * feeder->alignment;
   feeder->origin += dropped;

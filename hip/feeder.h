@@ -14,7 +14,7 @@ typedef struct {
 
   /* Private. */
   const NsrGpu *gpu;
-  gsize frame_size, history, alignment, chunk;
+  gsize frame_size, history, alignment, intake;
   guint8 silent_byte;
   gpointer stream, arrived;
   guint8 *stages; /* two, in pinned memory: one is filled while the other is sent */
@@ -23,10 +23,10 @@ typedef struct {
   gboolean borrows;
 } NsrFeeder;
 
-/* Keeps `history` frames before at most `chunk` pending ones. The origin stays a multiple of
+/* Keeps `history` frames before at most `intake` pending ones. The origin stays a multiple of
  * `alignment`. All but nsr_feeder_gather() are for a visit to the GPU. */
 gboolean nsr_feeder_init (NsrFeeder *feeder, const NsrGpu *gpu, NsrFormat format, guint channels,
-                          gsize history, gsize alignment, gsize chunk, GError **error);
+                          gsize history, gsize alignment, gsize intake, GError **error);
 /* Also after a failed init. */
 void nsr_feeder_clear (NsrFeeder *feeder);
 /* Goes back to frame 0. Work on the audio must be over before more is sent. */
@@ -34,7 +34,7 @@ void nsr_feeder_rewind (NsrFeeder *feeder);
 
 /* Takes frames, NULL for silence, if that needs no GPU call. */
 gboolean nsr_feeder_gather (NsrFeeder *feeder, const guint8 *data, gsize frames);
-/* Takes any that fit in the chunk, and may go on reading them until nsr_feeder_release(). */
+/* Takes any that fit in the intake, and may go on reading them until nsr_feeder_release(). */
 gboolean nsr_feeder_send (NsrFeeder *feeder, const guint8 *data, gsize frames, GError **error);
 gboolean nsr_feeder_release (NsrFeeder *feeder, GError **error);
 gboolean nsr_feeder_send_gathered (NsrFeeder *feeder, GError **error);
@@ -42,6 +42,6 @@ gboolean nsr_feeder_send_gathered (NsrFeeder *feeder, GError **error);
 /* Makes later work on `stream` wait for the pending frames, which must all be sent. Work on frames
  * that were handed over earlier must be done before more are sent. */
 gboolean nsr_feeder_hand_over (NsrFeeder *feeder, gpointer stream, GError **error);
-/* With none pending, makes room for a chunk: if need be, `stream` moves the history to the start,
- * and the origin changes. Work on the last chunk may still read it in its old place. */
+/* With none pending, makes room for an intake: if need be, `stream` moves the history to the start,
+ * and the origin changes. Work on the last intake may still read it in its old place. */
 gboolean nsr_feeder_make_room (NsrFeeder *feeder, gpointer stream, GError **error);

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A stream on a GPU. While one chunk of frames is analysed, the next is uploaded. Kernels write
- * their results straight to pinned host memory. */
+/* A stream on a GPU. While one intake, a stretch of frames, is analysed, the next is uploaded.
+ * Kernels write their results straight to pinned host memory. */
 #include "hip/feeder.h"
 #include "hip/launch.h"
 #include "hip/table.h"
 
 /* Bounds on one analysis. Less would leave the link idle; more would only take memory. */
-#define MIN_CHUNK_SIZE (2U << 20)
-#define MAX_CHUNK_SIZE (8U << 20)
-#define MAX_CHUNK_SLICES (1U << 15)
+#define MIN_INTAKE_SIZE (2U << 20)
+#define MAX_INTAKE_SIZE (8U << 20)
+#define MAX_INTAKE_SLICES (1U << 15)
 
 /* The least bytes in an analysis with which a GPU beats a CPU thread. See docs/gpu.md. */
 #define PAYING_SIZE (512U << 10)
@@ -17,7 +17,7 @@ typedef struct {
   NsrEngine base;
   NsrGpu *gpu;
   gsize frame_size;
-  gsize chunk;  /* the most frames in an analysis */
+  gsize intake; /* the most frames in an analysis */
   gsize gather; /* the least, but for a flush */
   NsrFeeder feeder;
   gpointer stream;
@@ -187,7 +187,7 @@ engine_feed (NsrEngine *engine, const guint8 *data, gsize frames, GError **error
 
   ok = enter (self, &visit, error);
   while (ok && frames > 0) {
-    const gsize part = MIN (frames, self->chunk - feeder->pending);
+    const gsize part = MIN (frames, self->intake - feeder->pending);
 
     ok = nsr_feeder_gather (feeder, data, part) || nsr_feeder_send (feeder, data, part, error);
     ok = ok && (feeder->pending < self->gather || submit (self, error));
@@ -250,14 +250,14 @@ allocate (Engine *self, const NsrShape *shape, GError **error)
   const NsrRuntime *runtime = self->gpu->runtime;
   NsrSlicing *slicing = &self->launcher.slicing;
   const guint cell_shift = g_bit_nth_lsf (shape->cell, -1);
-  /* A chunk's ends may each lie inside a cell and a slice, and its last tile may be short. */
-  const gsize cells = self->chunk / shape->cell + 2;
-  const gsize slices = (self->chunk >> slicing->shift) + 2 + NSR_THREADS;
+  /* An intake's ends may each lie inside a cell and a slice, and its last tile may be short. */
+  const gsize cells = self->intake / shape->cell + 2;
+  const gsize slices = (self->intake >> slicing->shift) + 2 + NSR_THREADS;
   const gsize history = shape->window + (2U << slicing->shift);
 
   if (!NSR_CALL (runtime, error, stream_new, &self->stream, NSR_STREAM_NON_BLOCKING) ||
       !nsr_feeder_init (&self->feeder, self->gpu, shape->format, shape->channels, history,
-                        shape->cell, self->chunk, error))
+                        shape->cell, self->intake, error))
     return FALSE;
   self->launcher.stream = self->stream;
   self->launcher.audio.data = self->feeder.audio;
@@ -283,12 +283,12 @@ frame_size_of (const NsrShape *shape)
 }
 
 static gsize
-chunk_frames (const NsrShape *shape, guint64 gather)
+intake_frames (const NsrShape *shape, guint64 gather)
 {
   const gsize frame_size = frame_size_of (shape);
-  const gsize frames = CLAMP (gather, MIN_CHUNK_SIZE / frame_size, MAX_CHUNK_SIZE / frame_size);
+  const gsize frames = CLAMP (gather, MIN_INTAKE_SIZE / frame_size, MAX_INTAKE_SIZE / frame_size);
 
-  return MIN (frames, MAX_CHUNK_SLICES << nsr_slicing_new (shape->window, shape->cell).shift);
+  return MIN (frames, MAX_INTAKE_SLICES << nsr_slicing_new (shape->window, shape->cell).shift);
 }
 
 NsrEngine *
@@ -314,8 +314,8 @@ nsr_hip_engine_new (const NsrShape *shape, guint device, guint64 gather, GError 
                 .encoding = nsr_encoding_of (shape->format)},
       .slicing = nsr_slicing_new (shape->window, shape->cell),
   };
-  self->chunk = chunk_frames (shape, gather);
-  self->gather = MIN (gather, self->chunk);
+  self->intake = intake_frames (shape, gather);
+  self->gather = MIN (gather, self->intake);
   self->base.lag = 2 * self->gather;
   self->stale = TRUE;
 
@@ -329,5 +329,5 @@ nsr_hip_engine_new (const NsrShape *shape, guint device, guint64 gather, GError 
 gboolean
 nsr_hip_engine_pays (const NsrShape *shape, guint64 gather)
 {
-  return MIN (gather, chunk_frames (shape, gather)) * frame_size_of (shape) >= PAYING_SIZE;
+  return MIN (gather, intake_frames (shape, gather)) * frame_size_of (shape) >= PAYING_SIZE;
 }

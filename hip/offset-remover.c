@@ -44,8 +44,8 @@ judge_clip (gconstpointer data, gsize clip, guint64 preceding, guint64 length)
 }
 
 gboolean
-nsr_offset_remover_run (NsrOffsetRemover *remover, const NsrGroup *group, NsrLauncher *launcher,
-                        GError **error)
+nsr_offsets_remove (NsrOffsetRemover *remover, const NsrPortion *portion, NsrLauncher *launcher,
+                    GError **error)
 {
   const NsrGpu *gpu = launcher->gpu;
   const guint channels = launcher->audio.chosen ? 1 : launcher->audio.channels;
@@ -63,9 +63,9 @@ nsr_offset_remover_run (NsrOffsetRemover *remover, const NsrGroup *group, NsrLau
   NsrSubtractJob job;
   guint8 *pinned;
 
-  nsr_reserve (&offsets_size, nsr_group_count (group, how.shift) * channels * sizeof (gdouble));
+  nsr_reserve (&offsets_size, nsr_portion_count (portion, how.shift) * channels * sizeof (gdouble));
   if (!nsr_gpu_buffer_grow (&remover->pinned, gpu, NSR_MEMORY_HOST,
-                            offsets_size + nsr_group_count (group, cell_shift) * how.frame_size,
+                            offsets_size + nsr_portion_count (portion, cell_shift) * how.frame_size,
                             error))
     return FALSE;
   pinned = remover->pinned.data;
@@ -76,11 +76,11 @@ nsr_offset_remover_run (NsrOffsetRemover *remover, const NsrGroup *group, NsrLau
     return FALSE;
   how.probes = probing.probes;
   how.offsets = (gpointer) pinned;
-  nsr_group_for_each_clip (group, remover->threads, judge_clip, &how);
+  nsr_portion_for_each_clip (portion, remover->threads, judge_clip, &how);
   if (!found)
     return TRUE;
 
-  if (!nsr_gpu_buffer_grow (&remover->copy, gpu, NSR_MEMORY_GPU, offsets_size + group->extent,
+  if (!nsr_gpu_buffer_grow (&remover->copy, gpu, NSR_MEMORY_GPU, offsets_size + portion->extent,
                             error))
     return FALSE;
   job = (NsrSubtractJob){nsr_tiling_new (&by_cells, NSR_PROBES), (gpointer) remover->copy.data,

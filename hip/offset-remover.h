@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Takes DC offsets off a group of clips, as the automatic threshold does for a stream. The GPU
+/* Takes DC offsets off a portion of clips, as the automatic threshold does for a stream. The GPU
  * gathers the probes, the host judges them, and only if it finds an offset does the GPU make a
  * copy. */
 #pragma once
@@ -19,6 +19,6 @@ typedef struct {
 
 /* Points the launcher's audio to what is left, which lasts until the next call. It waits for the
  * stream. */
-gboolean nsr_offset_remover_run (NsrOffsetRemover *remover, const NsrGroup *group,
-                                 NsrLauncher *launcher, GError **error);
+gboolean nsr_offsets_remove (NsrOffsetRemover *remover, const NsrPortion *portion,
+                             NsrLauncher *launcher, GError **error);
 void nsr_offset_remover_clear (NsrOffsetRemover *remover, const NsrGpu *gpu);

@@ -3,7 +3,7 @@
 
 #include "nsr/threads.h"
 
-/* Clips in host memory go to the GPU in groups of about this many bytes. */
+/* Clips in host memory go to the GPU in portions of about this many bytes. */
 #define UPLOAD_SIZE (256U << 20)
 #define ALIGNMENT 256
 /* The cells of this many frames are as worth a thread as a byte of audio is. */
@@ -53,9 +53,9 @@ nsr_reserve (gsize *total, gsize size)
 }
 
 gsize
-nsr_group_count (const NsrGroup *group, guint shift)
+nsr_portion_count (const NsrPortion *portion, guint shift)
 {
-  return (group->totals.frames >> shift) + group->clips.count;
+  return (portion->totals.frames >> shift) + portion->clips.count;
 }
 
 /* Consecutive clips, for one thread. */
@@ -65,35 +65,36 @@ typedef struct {
   guint64 preceding;
   NsrClipFunc func;
   gconstpointer data;
-} Share;
+} Task;
 
 static gpointer
-visit_share (gpointer data)
+do_task (gpointer data)
 {
-  const Share *share = data;
-  guint64 preceding = share->preceding;
+  const Task *task = data;
+  guint64 preceding = task->preceding;
 
-  for (gsize i = 0; i < share->clips.count; preceding += nsr_clips_length (&share->clips, i++))
-    share->func (share->data, share->first + i, preceding, nsr_clips_length (&share->clips, i));
+  for (gsize i = 0; i < task->clips.count; preceding += nsr_clips_length (&task->clips, i++))
+    task->func (task->data, task->first + i, preceding, nsr_clips_length (&task->clips, i));
   return NULL;
 }
 
 void
-nsr_group_for_each_clip (const NsrGroup *group, guint threads, NsrClipFunc func, gconstpointer data)
+nsr_portion_for_each_clip (const NsrPortion *portion, guint threads, NsrClipFunc func,
+                           gconstpointer data)
 {
-  const guint64 frames = group->totals.frames;
+  const guint64 frames = portion->totals.frames;
   const guint count = nsr_threads_count (threads, frames / FRAMES_LIKE_A_BYTE);
-  g_autofree Share *shares = g_new (Share, count);
-  NsrClips rest = group->clips;
+  g_autofree Task *tasks = g_new (Task, count);
+  NsrClips rest = portion->clips;
   guint64 preceding = 0;
 
-  for (guint i = 0; i < count; preceding += nsr_clips_total (&shares[i++].clips).frames) {
-    const gsize first = group->clips.count - rest.count;
+  for (guint i = 0; i < count; preceding += nsr_clips_total (&tasks[i++].clips).frames) {
+    const gsize first = portion->clips.count - rest.count;
 
-    shares[i] = (Share){nsr_clips_take (&rest, i + 1 < count ? frames / count : G_MAXUINT64, 0),
-                        first, preceding, func, data};
+    tasks[i] = (Task){nsr_clips_take (&rest, i + 1 < count ? frames / count : G_MAXUINT64, 0),
+                      first, preceding, func, data};
   }
-  nsr_threads_run (visit_share, shares, sizeof *shares, count);
+  nsr_threads_run (do_task, tasks, sizeof *tasks, count);
 }
 
 /* How many clips it takes to reach `frames` frames of memory, or all of them. */
@@ -111,32 +112,33 @@ count_reaching (const NsrClips *clips, guint64 frames)
   return count;
 }
 
-NsrGroup
-nsr_scratch_take_group (const NsrScratch *scratch, NsrClips *rest, gsize most_bytes)
+NsrPortion
+nsr_scratch_take_portion (const NsrScratch *scratch, NsrClips *rest, gsize most_bytes)
 {
   const gboolean on_host = rest->memory == NSR_MEMORY_HOST;
   const gsize sample_size = nsr_format_size (scratch->format);
   const gsize frame_size = sample_size * scratch->channels;
   const gsize reaching = count_reaching (rest, (on_host ? UPLOAD_SIZE : most_bytes) / frame_size);
   const gsize count = MIN (reaching, on_host ? UPLOAD_SIZE / ALIGNMENT : G_MAXINT32);
-  NsrGroup group = {.clips = *rest};
+  NsrPortion portion = {.clips = *rest};
   guint64 steps;
 
-  group.clips.count = count;
-  group.totals = nsr_clips_total (&group.clips);
-  steps = rest->stride ? count * rest->stride : group.totals.frames;
-  group.extent = (steps - nsr_clips_step (rest, count - 1)) * frame_size +
-                 nsr_clips_extent (rest, count - 1, scratch->channels) * sample_size;
-  nsr_reserve (&group.size, count * sizeof (NsrTally));
-  group.preceding = nsr_reserve (&group.size, rest->lengths ? (count + 1) * sizeof (NsrU64) : 0);
-  group.audio = nsr_reserve (&group.size, on_host ? group.extent : 0);
+  portion.clips.count = count;
+  portion.totals = nsr_clips_total (&portion.clips);
+  steps = rest->stride ? count * rest->stride : portion.totals.frames;
+  portion.extent = (steps - nsr_clips_step (rest, count - 1)) * frame_size +
+                   nsr_clips_extent (rest, count - 1, scratch->channels) * sample_size;
+  nsr_reserve (&portion.size, count * sizeof (NsrTally));
+  portion.preceding =
+      nsr_reserve (&portion.size, rest->lengths ? (count + 1) * sizeof (NsrU64) : 0);
+  portion.audio = nsr_reserve (&portion.size, on_host ? portion.extent : 0);
 
   rest->count -= count;
   if (rest->count > 0) {
     rest->data = (const guint8 *) rest->data + steps * frame_size;
     rest->lengths = rest->lengths ? rest->lengths + count : NULL;
   }
-  return group;
+  return portion;
 }
 
 gboolean
@@ -157,22 +159,22 @@ nsr_scratch_claim (NsrScratch *scratch, gsize size, gpointer stream, GError **er
 }
 
 gboolean
-nsr_scratch_stage (NsrScratch *scratch, const NsrGroup *group, gpointer stream,
+nsr_scratch_stage (NsrScratch *scratch, const NsrPortion *portion, gpointer stream,
                    NsrLauncher *launcher, GError **error)
 {
   const NsrRuntime *runtime = scratch->gpu->runtime;
-  const NsrClips *clips = &group->clips;
-  const NsrClipTotals *totals = &group->totals;
+  const NsrClips *clips = &portion->clips;
+  const NsrClipTotals *totals = &portion->totals;
   const gboolean uploads = clips->memory == NSR_MEMORY_HOST && totals->frames > 0;
   const gboolean ragged = totals->frames != clips->count * totals->longest;
   const gboolean clear = clips->count <= scratch->clear_tallies;
-  NsrU64 *preceding = (gpointer) (scratch->memory.data + group->preceding);
+  NsrU64 *preceding = (gpointer) (scratch->memory.data + portion->preceding);
 
   *launcher = (NsrLauncher){
       .gpu = scratch->gpu,
       .stream = stream,
       .format = scratch->format,
-      .audio = {.data = uploads ? scratch->memory.data + group->audio : clips->data,
+      .audio = {.data = uploads ? scratch->memory.data + portion->audio : clips->data,
                 .preceding = ragged ? preceding : NULL,
                 .length = totals->longest,
                 .stride = clips->stride,
@@ -186,8 +188,8 @@ nsr_scratch_stage (NsrScratch *scratch, const NsrGroup *group, gpointer stream,
   scratch->clear_tallies = clips->count;
   return (clear || NSR_CALL (runtime, error, fill, scratch->memory.data, 0,
                              clips->count * sizeof (NsrTally), stream)) &&
-         (!uploads || NSR_CALL (runtime, error, upload, scratch->memory.data + group->audio,
-                                clips->data, group->extent, stream)) &&
+         (!uploads || NSR_CALL (runtime, error, upload, scratch->memory.data + portion->audio,
+                                clips->data, portion->extent, stream)) &&
          (!ragged ||
           nsr_launch_preceding (launcher, preceding, clips->lengths, clips->count, error));
 }

@@ -30,7 +30,7 @@ typedef struct {
 } Finder;
 
 typedef struct {
-  NsrGroup group;
+  NsrPortion portion;
   Route route;
   NsrSlicing slicing;
   gsize spans, energies; /* where they start in the scratch */
@@ -43,11 +43,11 @@ stores_energies (NsrSlicing slicing)
 }
 
 static Route
-choose_route (const Finder *self, const NsrGroup *group)
+choose_route (const Finder *self, const NsrPortion *portion)
 {
   const NsrScratch *scratch = &self->scratch;
-  const NsrClips *clips = &group->clips;
-  const guint64 longest = group->totals.longest, processors = scratch->gpu->processors;
+  const NsrClips *clips = &portion->clips;
+  const guint64 longest = portion->totals.longest, processors = scratch->gpu->processors;
   const gboolean by_peak = self->job.limit == 0;
 
   /* An upload is aligned. */
@@ -58,7 +58,7 @@ choose_route (const Finder *self, const NsrGroup *group)
     return ROUTE_TINY;
   if (longest <= SHORT_FRAMES)
     return ROUTE_SHORT;
-  if (group->totals.frames <= processors * SWEPT_FRAMES &&
+  if (portion->totals.frames <= processors * SWEPT_FRAMES &&
       self->window <= NSR_MAX_LEAD * NSR_MAX_SLICE)
     return ROUTE_SWEEP;
   /* With a limit, the stages leave most of a long clip unread. */
@@ -70,15 +70,15 @@ choose_route (const Finder *self, const NsrGroup *group)
   return scratch->gpu->runtime->vendor == NSR_VENDOR_NVIDIA ? ROUTE_LONG : ROUTE_STAGES;
 }
 
-/* Takes the next group from the front of `rest`. */
+/* Takes the next portion from the front of `rest`. */
 static Plan
-plan_group (const Finder *self, NsrClips *rest)
+plan_portion (const Finder *self, NsrClips *rest)
 {
-  Plan plan = {.group = nsr_scratch_take_group (&self->scratch, rest, G_MAXSIZE)};
-  NsrGroup *group = &plan.group;
+  Plan plan = {.portion = nsr_scratch_take_portion (&self->scratch, rest, G_MAXSIZE)};
+  NsrPortion *portion = &plan.portion;
   guint arrays = self->scratch.channels;
 
-  plan.route = choose_route (self, group);
+  plan.route = choose_route (self, portion);
   plan.slicing = nsr_slicing_new (self->window, NSR_MAX_SLICE);
   if (plan.route == ROUTE_TINY || plan.route == ROUTE_SHORT)
     arrays = 0;
@@ -86,9 +86,9 @@ plan_group (const Finder *self, NsrClips *rest)
     arrays = 1 + NSR_MAX_SLICE;
   /* It is even, since swept levels follow the energies and are stored in pairs. */
   if (stores_energies (plan.slicing))
-    plan.slicing.pitch = (nsr_group_count (group, plan.slicing.shift) + 1) / 2 * 2;
-  plan.spans = nsr_reserve (&group->size, group->clips.count * sizeof (NsrSpan));
-  plan.energies = nsr_reserve (&group->size, arrays * plan.slicing.pitch * sizeof (gdouble));
+    plan.slicing.pitch = (nsr_portion_count (portion, plan.slicing.shift) + 1) / 2 * 2;
+  plan.spans = nsr_reserve (&portion->size, portion->clips.count * sizeof (NsrSpan));
+  plan.energies = nsr_reserve (&portion->size, arrays * plan.slicing.pitch * sizeof (gdouble));
   return plan;
 }
 
@@ -99,9 +99,9 @@ get_scratch_size (const NsrSpanFinder *finder, const NsrClips *clips)
   gsize size = self->scratch.memory.size;
 
   for (NsrClips rest = *clips; rest.count > 0;) {
-    const Plan plan = plan_group (self, &rest);
+    const Plan plan = plan_portion (self, &rest);
 
-    size = MAX (size, plan.group.size);
+    size = MAX (size, plan.portion.size);
   }
   return size;
 }
@@ -115,13 +115,13 @@ launch_mono (const NsrLauncher *launcher, Route route, NsrSpanJob *job, GError *
       [ROUTE_LONG] = {NSR_KERNEL_long_S16, NSR_KERNEL_long_F32},
       [ROUTE_SWEEP] = {NSR_KERNEL_sweep_S16, NSR_KERNEL_sweep_F32},
   };
-  /* Slices that a block reads at once. */
-  const guint round = NSR_THREADS * NSR_THREAD_ROWS *
+  /* Slices that a block of ROUTE_LONG reads at once. */
+  const guint round = NSR_THREADS * 2 * NSR_THREAD_ROWS *
                       NSR_VECTOR_SAMPLES (launcher->audio.encoding.size) / NSR_MAX_SLICE;
   guint slices = LONGEST_FRAMES / NSR_MAX_SLICE;
 
   if (route == ROUTE_LONG)
-    slices = nsr_launcher_grow_tile (launcher, round, 16 * round, 2 * launcher->gpu->processors);
+    slices = nsr_launcher_grow_tile (launcher, round, 8 * round, 2 * launcher->gpu->processors);
   else if (route == ROUTE_SWEEP)
     slices = NSR_THREADS * NSR_LANE_FRAMES / NSR_MAX_SLICE;
   job->tiling = nsr_tiling_new (launcher, slices);
@@ -129,8 +129,7 @@ launch_mono (const NsrLauncher *launcher, Route route, NsrSpanJob *job, GError *
                            &job->tiling, FALSE, error);
 }
 
-/* Gives each clip a single tile of `threads` threads, if it fits and that leaves `tiles` of them.
- */
+/* Gives each clip one tile of `threads` threads, if it fits and that leaves `tiles` of them. */
 static gboolean
 tile_whole_clips (const NsrLauncher *launcher, guint threads, guint tiles, NsrTiling *tiling)
 {
@@ -165,14 +164,14 @@ launch_stages (const NsrLauncher *launcher, NsrSpanJob *job, GError **error)
 }
 
 static gboolean
-queue_group (Finder *self, const Plan *plan, NsrSpan *spans, NsrMemory spans_memory,
-             gpointer stream, GError **error)
+queue_portion (Finder *self, const Plan *plan, NsrSpan *spans, NsrMemory spans_memory,
+               gpointer stream, GError **error)
 {
   guint8 *memory = self->scratch.memory.data;
   NsrSpanJob job = self->job;
   NsrLauncher launcher;
 
-  if (!nsr_scratch_stage (&self->scratch, &plan->group, stream, &launcher, error))
+  if (!nsr_scratch_stage (&self->scratch, &plan->portion, stream, &launcher, error))
     return FALSE;
   launcher.slicing = plan->slicing;
   launcher.slicing.energies = (gpointer) (memory + plan->energies);
@@ -182,7 +181,7 @@ queue_group (Finder *self, const Plan *plan, NsrSpan *spans, NsrMemory spans_mem
                                       : launch_mono (&launcher, plan->route, &job, error)) &&
          (spans_memory == NSR_MEMORY_GPU ||
           NSR_CALL (launcher.gpu->runtime, error, download, spans, job.spans,
-                    plan->group.clips.count * sizeof (NsrSpan), stream));
+                    plan->portion.clips.count * sizeof (NsrSpan), stream));
 }
 
 static gboolean
@@ -190,15 +189,15 @@ queue_batch (Finder *self, const NsrClips *clips, NsrSpan *spans, NsrMemory span
              gpointer stream, GError **error)
 {
   NsrClips rest = *clips;
-  Plan plan = plan_group (self, &rest);
+  Plan plan = plan_portion (self, &rest);
   gboolean ok = nsr_scratch_claim (&self->scratch,
-                                   MAX (plan.group.size, get_scratch_size (&self->parent, &rest)),
+                                   MAX (plan.portion.size, get_scratch_size (&self->parent, &rest)),
                                    stream, error);
 
-  while (ok && (ok = queue_group (self, &plan, spans, spans_memory, stream, error)) &&
+  while (ok && (ok = queue_portion (self, &plan, spans, spans_memory, stream, error)) &&
          rest.count > 0) {
-    spans += plan.group.clips.count;
-    plan = plan_group (self, &rest);
+    spans += plan.portion.clips.count;
+    plan = plan_portion (self, &rest);
   }
   return nsr_scratch_release (&self->scratch, ok,
                               clips->memory == NSR_MEMORY_GPU && spans_memory == NSR_MEMORY_GPU,

@@ -9,7 +9,7 @@ bench_embedded = custom_target('bench-embedded.c', output: 'embedded.c', capture
   command: [embed, 'bench_images', bench_images])
 
 foreach name : ['batch', 'element']
-  program = executable('bench-gpu-' + name, name + '.c', 'rig.c', bench_pump, bench_embedded,
+  program = executable('bench-gpu-' + name, 'gpu-' + name + '.c', 'gpu-rig.c', bench_pump, bench_embedded,
     dependencies: [nsr_internal_dep, gst_deps], implicit_include_directories: false,
     build_by_default: false)
   benchmark('gpu-' + name, program,

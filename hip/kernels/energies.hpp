@@ -59,13 +59,13 @@ add_rows (Sum (&sums)[PLACES], NsrEncoding encoding, Load load)
   }
 }
 
-/* Adds the squares in one column of a slice to `sums`, place by place. */
-template <class Format, Reading READING>
+/* Adds the squares in one column of a slice to `sums`, place by place, `ROWS` rows at a time. */
+template <class Format, Reading READING, int ROWS>
 DEVICE void
 sum_column (const Tile &tile, unsigned columns, unsigned slice, unsigned column, Sums<Format> &sums)
 {
   constexpr unsigned SIZE = Format::SIZE;
-  constexpr int BYTES = Vector<SIZE>::BYTES, ROWS = NSR_THREAD_ROWS;
+  constexpr int BYTES = Vector<SIZE>::BYTES;
   constexpr NsrEncoding encoding = Format::encoding ();
   const int frame_size = tile.interleaved * SIZE;
   const int step = columns * BYTES;
@@ -82,18 +82,18 @@ sum_column (const Tile &tile, unsigned columns, unsigned slice, unsigned column,
   const auto load_skewed = [&] (unsigned row) {
     return load_skewed_vector<SIZE, READING> (address (row));
   };
-  const int reach = (ROWS - 1) * step + BYTES;
+  const auto reach = [&] (int rows) { return offset + (rows - 1) * step + BYTES; };
   const int skewed_end = lesser<int> (end, clip_end - sizeof (Quad));
 
   if (BYTES == sizeof (Quad) && (u64) tile.data % sizeof (Quad) == 0) {
 #pragma unroll 1
-    for (; offset + reach <= end; offset += ROWS * step)
+    for (; reach (ROWS) <= end; offset += ROWS * step)
       add_rows<ROWS> (sums, encoding, load_aligned);
     /* On short clips it shows if the last rows are not under way together. */
     if (offset + BYTES <= end) {
       int rows = 0;
       add_rows<ROWS> (sums, encoding, [&] (int row) {
-        const bool whole = offset + row * step + BYTES <= end;
+        const bool whole = reach (row + 1) <= end;
         rows += whole;
         return whole ? load_aligned (row) : load_partial_vector<SIZE> (tile.data, 0, encoding);
       });
@@ -101,8 +101,8 @@ sum_column (const Tile &tile, unsigned columns, unsigned slice, unsigned column,
     }
   }
 #pragma unroll 1
-  for (; offset + reach <= skewed_end; offset += ROWS * step)
-    add_rows<ROWS> (sums, encoding, load_skewed);
+  for (; reach (NSR_THREAD_ROWS) <= skewed_end; offset += NSR_THREAD_ROWS * step)
+    add_rows<NSR_THREAD_ROWS> (sums, encoding, load_skewed);
 #pragma unroll 1
   for (; offset < end; offset += step)
     add_rows<1> (sums, encoding, [&] (unsigned row) {
@@ -114,7 +114,7 @@ sum_column (const Tile &tile, unsigned columns, unsigned slice, unsigned column,
 
 /* Calls `take (slice, channel, energy)` in one thread for each of the channels that lie side by
  * side. `sort (column, active, sums)` sees to it that all of a thread's sums are of one channel. */
-template <class Format, unsigned THREADS, Reading READING, class Sort, class Take>
+template <class Format, unsigned THREADS, Reading READING, int ROWS, class Sort, class Take>
 DEVICE void
 sum_slices (const Tile &tile, unsigned lane_shift, Sort sort, Take take)
 {
@@ -128,7 +128,7 @@ sum_slices (const Tile &tile, unsigned lane_shift, Sort sort, Take take)
     const bool active = slot < slots && slice < tile.slices;
     Sums<Format> sums = {};
     if (active)
-      sum_column<Format, READING> (tile, columns, slice, column, sums);
+      sum_column<Format, READING, ROWS> (tile, columns, slice, column, sums);
     sort (column, active, sums);
 
     auto total = sums[0];
@@ -141,12 +141,12 @@ sum_slices (const Tile &tile, unsigned lane_shift, Sort sort, Take take)
   }
 }
 
-template <class Format, unsigned THREADS, Reading READING>
+template <class Format, unsigned THREADS, Reading READING, int ROWS = NSR_THREAD_ROWS>
 DEVICE void
 store_mono_energies (const Tile &tile)
 {
-  const unsigned thread_shift = highest_bit (Vector<Format::SIZE>::SAMPLES * NSR_THREAD_ROWS);
-  sum_slices<Format, THREADS, READING> (
+  const unsigned thread_shift = highest_bit (Vector<Format::SIZE>::SAMPLES * ROWS);
+  sum_slices<Format, THREADS, READING, ROWS> (
       tile, tile.slice_shift - lesser (tile.slice_shift, thread_shift),
       [] (unsigned, bool, Sums<Format> &) {},
       [&] (unsigned slice, unsigned, double energy) { tile.energies[slice] = energy; });
@@ -203,7 +203,7 @@ store_energies (const NsrEnergyJob &job, Tile tile)
   TileHits own = {};
 #pragma unroll 1
   for (unsigned plane = 0; plane < tile.channels; plane += tile.interleaved) {
-    sum_slices<Format, NSR_THREADS, READ_ONCE> (
+    sum_slices<Format, NSR_THREADS, READ_ONCE, NSR_THREAD_ROWS> (
         tile, job.lane_shift,
         [&] (unsigned column, bool active, Sums<Format> &sums) {
           if (trades)

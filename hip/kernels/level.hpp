@@ -6,7 +6,8 @@
 #include "hip/kernels/offsets.hpp"
 #include "hip/kernels/sweep.hpp"
 
-/* Defines a kernel that calls `work (job, tile)` in each tile that passes `test`. */
+/* Defines a kernel that calls `work (job, tile)` in each tile that passes `test`. `blocks` is as
+ * for KERNEL. */
 #define TILE_KERNEL(name, Job, blocks, test, work)                                                 \
   KERNEL (blocks) name (const Job job)                                                             \
   {                                                                                                \
@@ -25,7 +26,7 @@ TILE_KERNEL (nsr_subtract, NsrSubtractJob, 4, tile.frames > 0, subtract_offsets)
 TILE_KERNEL (nsr_cells, NsrCellJob, 4, true, store_cells)
 TILE_KERNEL (nsr_runs, NsrRunJob, 3, true, search_for_runs<NSR_THREADS * NSR_SHARE>)
 TILE_KERNEL (nsr_peaks, NsrPeakJob, 3, tile.frames > 0, search_for_peak)
-TILE_KERNEL (nsr_ends, NsrSpanJob, 3, true, search_for_ends)
+TILE_KERNEL (nsr_ends, NsrSpanJob, 4, true, search_for_ends)
 
 #define SPAN_KERNEL(name, threads)                                                                 \
   KERNEL_OF (threads, 3 * NSR_THREADS / (threads)) name (const NsrSpanJob job)                     \

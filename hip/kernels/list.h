@@ -6,7 +6,8 @@
 #include "hip/speech/list.h"
 
 /* X (name, threads in a block). The kernel is nsr_NAME, and takes one struct by value. The energy
- * kernels come first, in the order of NsrFormat. */
+ * kernels come first, in the order of NsrFormat. Those from `cells` to `small_spans` follow an
+ * energy kernel, and may start early. */
 #define NSR_LEVEL_KERNELS(X)                                                                       \
   X (energies_S8, NSR_THREADS)                                                                     \
   X (energies_U8, NSR_THREADS)                                                                     \

@@ -54,7 +54,8 @@ span_long_clip (const NsrSpanJob &job)
   if (!locate_mono_tile<Format> (job.tiling, tile))
     return;
   NsrTally &tally = job.tallies[tile.clip];
-  store_mono_energies<Format, NSR_THREADS, READ_ONCE> (tile);
+  /* The tiles are few and long, so each has more loads under way. */
+  store_mono_energies<Format, NSR_THREADS, READ_ONCE, 2 * NSR_THREAD_ROWS> (tile);
   if (!block_is_last_tile (tile, tally))
     return;
   if (threadIdx.x == 0)

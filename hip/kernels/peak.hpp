@@ -10,7 +10,7 @@
 DEVICE Grade
 floor_for_span (const Tile &tile, Grade edges, double inverse_ratio)
 {
-  if (inverse_ratio == 0 || !surely_below (grade_of (NSR_LIMIT (0.0, tile.window)), edges))
+  if (!surely_below (grade_of (NSR_LIMIT (0.0, tile.window)), edges))
     return 0;
   return grade_of (energy_of (edges - 2) * inverse_ratio);
 }

@@ -52,16 +52,25 @@ search_clip (const NsrSpanJob &job, const Tile &tile, Search<THREADS> &search)
 
 /* ---- The peak of a clip in many tiles ---- */
 
-/* What the clip's first and last window reach, by slices of the first channel that they hold. */
+/* What the clip's first and last window reach, by slices that they hold in the first channels. */
 DEVICE Grade
 bound_edges (Tile tile)
 {
-  const unsigned in_window = tile.window >> tile.slice_shift;
-  const u64 slices = tile.length >> tile.slice_shift;
-  if (!has_energies (tile) || in_window < 2 || slices < in_window)
+  constexpr unsigned CHANNELS = 8;
+  if (!has_energies (tile) || tile.length < tile.window)
     return 0;
+  const unsigned slice_frames = 1U << tile.slice_shift;
+  const unsigned last_frames = (tile.length - 1) % slice_frames + 1;
+  const bool holds_two = last_frames + slice_frames <= tile.window;
+  const u64 front = (tile.window >> tile.slice_shift) - 1;
+  const u64 back = ((tile.length - 1) >> tile.slice_shift) - holds_two;
   move_tile (tile, 0, 0);
-  return lesser (grade_of (tile.energies[in_window - 1]), grade_of (tile.energies[slices - 1]));
+  Grade first = 0, last = 0;
+  for (unsigned channel = 0; channel < lesser (tile.channels, CHANNELS); channel++) {
+    first = greater (first, grade_of (tile.energies[channel * tile.pitch + front]));
+    last = greater (last, grade_of (tile.energies[channel * tile.pitch + back]));
+  }
+  return lesser (first, last);
 }
 
 /* A quiet tile that is ahead of the loud ones finds all its slices worth summing. So it trades
@@ -91,7 +100,8 @@ search_for_peak (const NsrPeakJob &job, const Tile &tile)
 {
   __shared__ Search<NSR_THREADS> search;
   NsrTally &tally = job.tallies[tile.clip];
-  const Grade enough = floor_for_span (tile, bound_edges (tile), job.inverse_ratio);
+  const Grade enough =
+      job.inverse_ratio > 0 ? floor_for_span (tile, bound_edges (tile), job.inverse_ratio) : 0;
   clear_search (search);
   block_bound_windows (tile, search.bounds);
   block_raise_floor (tile, search.bounds, search.floor, 0);

@@ -105,9 +105,9 @@ wave_find_clip (const NsrGpuAudio &audio, unsigned number, unsigned tile_frames)
   unsigned first = 0;
   for (unsigned count = lesser (audio.clips, number + 1); count > 1;) {
     const unsigned step = (count + WAVE_SIZE - 1) / WAVE_SIZE;
-    const unsigned probe = first + wave_lane () * step;
+    const unsigned guess = first + wave_lane () * step;
     const bool begun =
-        probe < first + count && audio.preceding[probe] < (u64) (number - probe + 1) * tile_frames;
+        guess < first + count && audio.preceding[guess] < (u64) (number - guess + 1) * tile_frames;
     const unsigned passed = (wave_count (begun) - 1) * step;
     first += passed;
     count = lesser (step, count - passed);

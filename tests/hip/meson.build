@@ -15,6 +15,7 @@ anywhere = nsr_backend_tests + {
   'sharing': executable('test-sharing', 'test-sharing.c', dependencies: with_element),
 }
 faults = executable('test-faults', 'test-faults.c', dependencies: with_element)
+runtime_test = executable('test-runtime', 'test-runtime.c', dependencies: gpu_support_dep)
 
 on_gpu = check_env + {'NSR_TEST_BACKEND': 'hip'}
 foreach name, program : anywhere
@@ -22,7 +23,7 @@ foreach name, program : anywhere
     env: on_gpu, depends: nsr_plugin, suite: 'gpu', is_parallel: false, timeout: 300)
 endforeach
 foreach kind, stand_in : stand_ins
-  foreach name, program : anywhere + {'faults': faults}
+  foreach name, program : anywhere + {'faults': faults, 'runtime': runtime_test}
     test(name + '-' + kind, program,
       env: on_gpu + stand_in + {'NSR_TEST_ROUNDS': '20'},
       depends: [stand_in_libraries, nsr_plugin],
@@ -34,6 +35,18 @@ test('element-gpu', element_gpu_test, env: check_env + stand_ins['wave64'],
   depends: [stand_in_libraries, nsr_plugin], suite: 'hip', timeout: 300)
 test('batch-example', executable('test-example', 'test-example.c', dependencies: glib_dep),
   args: nsr_batch_example, env: stand_ins['wave64'], depends: stand_in_libraries, suite: 'hip')
+python3 = find_program('python3')
+test('gpu-check', python3, args: files('test_gpu_check.py'),
+  env: stand_ins['wave64'] + {'NSR_GPU_CHECK': nsr_gpu_check.full_path()},
+  depends: [stand_in_libraries, nsr_gpu_check], suite: 'hip', timeout: 120)
+test('compilers', python3, args: files('test_compilers.py'), suite: 'hip')
+# One target of each design.
+foreach clang : ['clang++-19', 'clang++-22']
+  test('registers-' + clang, python3,
+    args: [files('registers.py'), clang, 'gfx906', 'gfx942', 'gfx10-3-generic', 'gfx11-generic',
+      'gfx12-generic'],
+    env: {'PYTHONDONTWRITEBYTECODE': '1'}, suite: ['hip', 'long', 'registers'], timeout: 600)
+endforeach
 test('rocm-without-gpu', executable('test-rocm', 'test-rocm.c', dependencies: nsr_internal_dep),
   suite: ['hip', 'rocm', 'long'])
 

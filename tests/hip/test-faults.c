@@ -121,6 +121,58 @@ job_batch (void)
   g_assert_cmpuint (spans[1].length, ==, 0);
 }
 
+/* The offset takes it through every kernel. After a passing fault, the batch must work again. */
+static void
+run_region_batch (NsrReference reference)
+{
+  g_autoptr (Signal) signal = signal_new (NSR_FORMAT_S16, 1, 1500, 0);
+  static const guint64 lengths[] = {1400, 100};
+  const NsrClips clips = {.data = signal->data, .count = 2, .lengths = lengths};
+  g_autoptr (NsrRegionBatch) batch = NULL;
+  g_autoptr (GError) error = NULL;
+  NsrSettings settings;
+  gsize count;
+  gboolean ok;
+
+  nsr_settings_init (&settings, signal->format, 1, 1000);
+  settings.backend = NSR_BACKEND_HIP;
+  settings.device = DEVICE;
+  settings.reference = reference;
+  signal_fill (signal, 0, 1400, 0.01);
+  signal_fill (signal, 1100, 1120, 0.5);
+  batch = nsr_region_batch_new (&settings, &error);
+  ok = batch && nsr_region_batch_run (batch, &clips, NULL, &error);
+  check_outcome (ok, error);
+  if (!batch || (!ok && stand_in->fail_after))
+    return;
+  g_assert_true (ok || nsr_region_batch_run (batch, &clips, NULL, NULL));
+  g_assert_cmpuint (nsr_region_batch_get (batch, 0, &count)->start, ==,
+                    reference == NSR_REFERENCE_PEAK ? 0 : 1100 - 19 - 200);
+  g_assert_cmpuint (count, ==, 1);
+}
+
+static void
+job_automatic_regions (void)
+{
+  run_region_batch (NSR_REFERENCE_FULL_SCALE);
+}
+
+static void
+job_regions_by_peak (void)
+{
+  run_region_batch (NSR_REFERENCE_PEAK);
+}
+
+static void
+job_gpu_memory (void)
+{
+  g_autoptr (GError) error = NULL;
+  gpointer memory = nsr_gpu_memory_new (DEVICE, "audio", 5, &error);
+
+  check_outcome (memory != NULL, error);
+  nsr_gpu_memory_free (DEVICE, memory);
+}
+
 static void
 job_pinned_memory (void)
 {
@@ -283,17 +335,22 @@ static void
 test_built_in_kernels (void)
 {
   const gboolean amd = g_str_equal (g_getenv ("NSR_STAND_IN"), "amd");
+  const guint version = stand_in->version;
   g_autofree gchar *path = g_strdup (g_getenv ("NSR_GPU_KERNELS"));
 
   g_unsetenv ("NSR_GPU_KERNELS");
   for (const NsrImage *image = nsr_images; image->target; image++) {
+    /* Named kernels are for every ROCm. */
     stand_in->target = image->target;
+    if (amd && !g_str_has_suffix (image->target, "-generic"))
+      stand_in->version = NSR_RUNTIME_VERSION (5, 2);
     if (amd != g_str_equal (image->target, NSR_NVIDIA_TARGET))
       job_pinned_memory ();
+    stand_in->version = version;
   }
   stand_in->target = "gfx803";
   if (!nsr_images_serve (nsr_images, amd ? NSR_VENDOR_AMD : NSR_VENDOR_NVIDIA))
-    assert_cannot_open (0, amd ? "no kernels (rebuild with hipcc)" : "(rebuild with nvcc)");
+    assert_cannot_open (0, amd ? "no kernels (rebuild with clang and lld)" : "(rebuild with nvcc)");
   else if (amd)
     assert_cannot_open (0, "-Damd_targets=gfx803");
   g_setenv ("NSR_GPU_KERNELS", path, TRUE);
@@ -309,6 +366,9 @@ main (int argc, char **argv)
   g_test_add_data_func ("/faults/auto-threshold", job_auto_threshold, fail_each_call);
   g_test_add_data_func ("/faults/peak-reference", job_peak_reference, fail_each_call);
   g_test_add_data_func ("/faults/batch", job_batch, fail_each_call);
+  g_test_add_data_func ("/faults/automatic-regions", job_automatic_regions, fail_each_call);
+  g_test_add_data_func ("/faults/regions-by-peak", job_regions_by_peak, fail_each_call);
+  g_test_add_data_func ("/faults/gpu-memory", job_gpu_memory, fail_each_call);
   g_test_add_data_func ("/faults/pinned-memory", job_pinned_memory, fail_each_call);
   g_test_add_data_func ("/faults/element", job_element, fail_each_call);
   g_test_add_data_func ("/faults/element-on-auto", job_element_on_auto, fail_each_call);

@@ -5,6 +5,7 @@
  *   NSR_STAND_IN             amd or nvidia: which of the two libraries has devices
  *   NSR_STAND_IN_WAVE        32 or 64
  *   NSR_STAND_IN_PROCESSORS  multiprocessors; with few, short clips have large tiles
+ *   NSR_STAND_IN_DEAF        if set, uploads deliver zeros
  *
  * It takes any bytes for a module, except an AMD code object for another target than its own
  * or too new for its version. As in ROCm, they must stay as they are until it is unloaded, and a

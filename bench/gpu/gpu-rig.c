@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "bench/gpu/rig.h"
+#include "bench/gpu/gpu-rig.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

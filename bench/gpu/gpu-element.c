@@ -4,7 +4,7 @@
  * more than any cache holds, go through `action=drop` into a pad that discards them. */
 #include <stdlib.h>
 
-#include "bench/gpu/rig.h"
+#include "bench/gpu/gpu-rig.h"
 #include "bench/pump.h"
 
 #define SIGNAL_SIZE (256U << 20)
@@ -26,16 +26,13 @@ typedef struct {
 
 static const Row rows[] = {
     {16, 16, 1, ""},
-
     {16, 4096, 1, ""},
-    {128, 128, 1, ""},
     {256, 256, 1, ""},
     {512, 512, 1, ""},
     {1024, 1024, 1, ""},
     {4096, 4096, 1, ""},
     {16384, 16384, 1, ""},
     {4096, 32, 1, ""},
-    {16384, 32, 1, ""},
     {256, 256, 256, ""},
     {4096, 4096, 1, "auto-threshold=true"},
     {4096, 4096, 1, "reference=peak"},
@@ -54,9 +51,10 @@ batch_time (const Audio *audio, const Row *row)
 static gdouble
 measure_element (const Audio *audio, const Row *row, const gchar *backend, gboolean pinned)
 {
-  g_autofree gchar *element = g_strdup_printf (
-      "nsrdetect action=drop attach-meta=false backend=%s batch-time=%" G_GUINT64_FORMAT " %s",
-      backend, batch_time (audio, row), row->properties);
+  g_autofree gchar *element =
+      g_strdup_printf ("nsrdetect action=drop attach-meta=false threshold=-60 backend=%s "
+                       "batch-time=%" G_GUINT64_FORMAT " %s",
+                       backend, batch_time (audio, row), row->properties);
   const Pump pump = {
       .element = element,
       .format = audio->format,
@@ -128,6 +126,5 @@ main (int argc, char **argv)
            "cpu", "hip", "link", "hip", "link", "elements");
   measure_format (NSR_FORMAT_F32, GST_AUDIO_FORMAT_F32, 2);
   measure_format (NSR_FORMAT_S16, GST_AUDIO_FORMAT_S16, 1);
-  measure_format (NSR_FORMAT_S24, GST_AUDIO_FORMAT_S24, 17);
   return EXIT_SUCCESS;
 }

@@ -3,7 +3,7 @@
 #include "hip/kernels/block.hpp"
 
 KERNEL (1)
-nsr_probe (unsigned *counts)
+nsr_smallest (unsigned *counts)
 {
   atomicAdd (counts, block_scan (wave_count (counts[threadIdx.x]), Plus ()).total);
 }

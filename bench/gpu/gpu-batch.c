@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/gpu/rig.h"
+#include "bench/gpu/gpu-rig.h"
 
 #define CLIP_FRAMES 256000
 #define CORNER_SAMPLES (1024 * CLIP_FRAMES)
