@@ -163,6 +163,23 @@ class Rendering(EditorCase):
                 rendered = self.render_with_ffmpeg("talk.mkv")
                 self.assert_rendered(rendered, bursts, 25, RATE, Fraction(shift, 5))
 
+    def test_picture_that_changes_its_size(self):
+        bursts = seeded_bursts(12, RATE)
+        source = make_video("even.nut", bursts, 25, RATE)
+        parts = [["-vf", "trim=end_frame=27"], ["-vf", "trim=start_frame=27,scale=128:32"]]
+        codec = ["-c:v", "mjpeg", "-q:v", "2", "-fps_mode", "passthrough", "-f", "mjpeg", "-"]
+        pictures = b"".join(ffmpeg("-i", source, *part, *codec) for part in parts)
+        inputs = ["-f", "mjpeg", "-framerate", "25", "-i", "-", "-i", source]
+        ffmpeg(*inputs, "-map", "0", "-map", "1:a", "-c", "copy", "talk.nut", data=pictures)
+        rendered = self.render_with_ffmpeg("talk.nut")
+        frames = [n for clip in outward(bursts, 25, RATE) for n in range(*clip)]
+        # What is on its way through the filters at the change is lost: at most two frames.
+        shown = frame_numbers(rendered)
+        self.assertEqual(shown, [n for n in frames if n in shown])
+        self.assertGreaterEqual(len(shown), len(frames) - 2)
+        sound = ffmpeg("-i", rendered, "-f", "s16le", "-")
+        self.assertAlmostEqual(len(sound) / 2 / RATE, len(frames) / 25, delta=2 / 25)
+
     def test_chosen_track_without_a_picture(self):
         write_wav("zeros.wav", bytes(8000))
         ffmpeg("-i", "zeros.wav", "-i", "in.wav", "-map", "0", "-map", "1", *LOSSLESS, "two.nut")
@@ -179,6 +196,7 @@ class Rendering(EditorCase):
     def test_refusals(self):
         self.assert_fails("one input", "list", "--format=edl", "in.wav", "in.wav", status=2)
         self.assert_fails("must be a file", "list", "--format=mlt", "-", status=2)
+        self.assert_fails("must be a file", "list", "--format=edl", "/dev/stdin", status=2)
         self.assert_fails("XML cannot hold", "list", "--format=mlt", write_wav("a\x01.wav"))
         silent = self.nsr("list", "--format=ffmpeg", write_wav("0.wav", bytes(8000)), status=1)
         self.assertEqual(silent.out, "")
@@ -220,6 +238,10 @@ class DecisionLists(EditorCase):
         picture = ["-f", "lavfi", "-i", "color=s=16x16:r=25:d=1", "-c:v", "mpeg4"]
         ffmpeg("-f", "lavfi", "-i", "aevalsrc=0.5:d=1.02", *picture, "-c:a", "pcm_s16le", "a.mov")
         self.assertEqual(self.read_clips("a.mov", 25), [(0, 25)])
+
+    def test_slides_keep_the_columns(self):
+        make_video("talk.nut", BURSTS, 5, RATE)
+        self.assertEqual(self.read_clips("talk.nut", 5), outward(BURSTS, 5, RATE))
 
     def test_rate_that_is_only_a_clock(self):
         make_video("talk.nut", BURSTS[:1], 1000, RATE)

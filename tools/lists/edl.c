@@ -14,6 +14,9 @@ append_timecode (GString *line, const AVTimecode *timecode, gint64 frame)
 {
   gchar text[AV_TIMECODE_STR_SIZE];
   g_string_append_printf (line, " %s", av_timecode_make_string (timecode, text, frame));
+  /* FFmpeg gives one digit at up to 10 frames a second, but the columns are fixed. */
+  if (!g_ascii_isdigit (line->str[line->len - 2]))
+    g_string_insert_c (line, line->len - 1, '0');
 }
 
 /* The source's timecode, and one for the timeline that counts in the same way from zero. */

@@ -2,7 +2,10 @@
 /* A cut list as a filter graph for ffmpeg.
  *
  * Each stream goes through one select filter, so ffmpeg's time and memory do not grow with the
- * number of cuts. Sound can be selected only in whole blocks, which are made about 1 ms long. */
+ * number of cuts. Sound can be selected only in whole blocks, which are made about 1 ms long.
+ *
+ * The filters go by time stamps and count nothing, because ffmpeg starts them all afresh wherever
+ * a stream changes its size or format. */
 #include <libavutil/mathematics.h>
 
 #include "cli/console.h"
@@ -10,26 +13,63 @@
 
 #define BLOCKS_A_SECOND 1000
 
-/* Frames or blocks, numbered as the select filters count them. */
+#define STAMP "%" G_GINT64_FORMAT
+
+/* Time stamps in frames or samples. The end is exclusive. */
 typedef struct {
-  gint64 first, last;
+  gint64 first, end;
+  gint64 removed; /* how much earlier it comes in the result */
 } Range;
+
+typedef void (*AppendCase) (GString *text, const Range *range);
+
+static void
+append_test (GString *text, const Range *range)
+{
+  g_string_append_printf (text, "between(pts," STAMP "," STAMP ")", range->first, range->end - 1);
+}
+
+/* The stream's end is stamped too, and must come right after the last range. */
+static void
+append_new_stamp (GString *text, const Range *range)
+{
+  g_string_append_printf (text, "min(PTS," STAMP ")-(" STAMP ")", range->end, range->removed);
+}
 
 /* A binary search, which takes ffmpeg few steps a frame and stays within its limit on nesting. */
 static void
-append_search (GString *text, const Range *ranges, guint count) /* NOLINT(misc-no-recursion) */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+append_search (GString *text, const gchar *stamp, const Range *ranges, guint count,
+               AppendCase append_case)
 {
   if (count == 1) {
-    g_string_append_printf (text, "between(n,%" G_GINT64_FORMAT ",%" G_GINT64_FORMAT ")",
-                            ranges->first, ranges->last);
+    append_case (text, ranges);
     return;
   }
   const guint half = count / 2;
-  g_string_append_printf (text, "if(lt(n,%" G_GINT64_FORMAT "),", ranges[half].first);
-  append_search (text, ranges, half);
+  g_string_append_printf (text, "if(lt(%s," STAMP "),", stamp, ranges[half].first);
+  append_search (text, stamp, ranges, half, append_case);
   g_string_append (text, ",\n");
-  append_search (text, ranges + half, count - half);
+  append_search (text, stamp, ranges + half, count - half, append_case);
   g_string_append_c (text, ')');
+}
+
+/* The filters that keep the ranges and close them up. `prefix` is "a" for sound. */
+static gchar *
+format_cut (const gchar *prefix, Range *ranges, guint count)
+{
+  gint64 kept = 0;
+  for (Range *range = ranges; range < ranges + count; range++) {
+    range->removed = range->first - kept;
+    kept += range->end - range->first;
+  }
+  GString *text = g_string_new (NULL);
+  g_string_append_printf (text, "%sselect='\n", prefix);
+  append_search (text, "pts", ranges, count, append_test);
+  g_string_append_printf (text, "\n',%ssetpts='\n", prefix);
+  append_search (text, "PTS", ranges, count, append_new_stamp);
+  g_string_append (text, "\n'");
+  return g_string_free (text, FALSE);
 }
 
 /* A divisor of the rate, so that at most frame rates a frame is whole blocks. */
@@ -51,18 +91,15 @@ print_picture (const CutList *list)
   const gint64 origin = MIN (clips[0].first, 0);
   g_autofree Range *ranges = g_new (Range, list->clips->len);
   for (guint i = 0; i < list->clips->len; i++)
-    ranges[i] = (Range){clips[i].first - origin, clips[i].end - 1 - origin};
-  g_autoptr (GString) search = g_string_new (NULL);
-  append_search (search, ranges, list->clips->len);
+    ranges[i] = (Range){.first = clips[i].first - origin, .end = clips[i].end - origin};
+  g_autofree gchar *cut = format_cut ("", ranges, list->clips->len);
 
   /* The first fps makes a variable rate steady. The second states the rate, which setpts unsets. */
   const gdouble start =
       to_seconds (video->start) + (gdouble) origin * video->rate_d / video->rate_n;
-  console_print (list->job,
-                 "[0:%d]setpts=PTS-(%.6f)/TB,fps=%d/%d:start_time=0,select='\n%s\n',setpts=N,"
-                 "fps=%d/%d;",
-                 video->stream, start, video->rate_n, video->rate_d, search->str, video->rate_n,
-                 video->rate_d);
+  console_print (list->job, "[0:%d]setpts=PTS-(%.6f)/TB,fps=%d/%d%s,%s,fps=%d/%d;", video->stream,
+                 start, video->rate_n, video->rate_d, origin < 0 ? ":start_time=0" : "", cut,
+                 video->rate_n, video->rate_d);
 }
 
 static void
@@ -73,11 +110,9 @@ print_sound (const CutList *list)
   const gint block = choose_block (list->report.rate);
   const gint64 rate = list->report.rate / block;
   const gint64 picture_start = av_rescale (video->start, rate, GST_SECOND);
-  const gint64 origin =
-      MIN (picture_start + av_rescale (clips[0].first, rate * video->rate_d, video->rate_n), 0);
 
   g_autofree Range *ranges = g_new (Range, list->clips->len);
-  gint64 frames = 0, blocks = 0, previous_end = origin;
+  gint64 frames = 0, blocks = 0, previous_end = G_MININT64;
   for (guint i = 0; i < list->clips->len; i++) {
     const Clip *clip = &clips[i];
     gint64 first = picture_start + av_rescale (clip->first, rate * video->rate_d, video->rate_n);
@@ -89,16 +124,15 @@ print_sound (const CutList *list)
     end = MAX (end, av_rescale_rnd (clip->sound_end - 1, rate, GST_SECOND, AV_ROUND_UP));
     previous_end = end = MAX (end, first);
     blocks += end - first;
-    ranges[i] = (Range){first - origin, end - 1 - origin};
+    ranges[i] = (Range){.first = first * block, .end = end * block};
   }
-  g_autoptr (GString) search = g_string_new (NULL);
-  append_search (search, ranges, list->clips->len);
+  g_autofree gchar *cut = format_cut ("a", ranges, list->clips->len);
 
-  /* aresample fills missing time, so that a block's number tells its time. */
+  /* aresample fills missing time, and evens out the stamps. */
   console_print (list->job,
-                 "[0:%d]aresample=%d:async=1:min_hard_comp=0.02:first_pts=%" G_GINT64_FORMAT
-                 ",asetnsamples=n=%d:p=0,aselect='\n%s\n',asetpts=N/SR/TB,asetnsamples=p=0",
-                 list->report.stream, list->report.rate, origin * block, block, search->str);
+                 "[0:%d]aresample=%d:async=1:min_hard_comp=0.02,asetnsamples=n=%d:p=0,%s,"
+                 "asetnsamples=p=0",
+                 list->report.stream, list->report.rate, block, cut);
 }
 
 gboolean
