@@ -150,6 +150,7 @@ class NameLists(ToolCase):
                 unix.encode(),
                 unix.strip().encode(),
                 (unix * 2).encode(),
+                f"{unix}./{unix}corpus/b\n".encode(),
                 unix.replace("\n", "\0").encode(),
                 unix.replace("corpus", str(Path("corpus").resolve())).encode(),
                 windows.encode("utf-8-sig"),
@@ -179,6 +180,8 @@ class NameLists(ToolCase):
         self.assert_fails("only once", "list", "--files-from=-", "-", status=2)
         unmarked = "in.wav\n".encode("utf-16-le")
         self.assert_fails("byte order mark", "list", "--files-from=-", input=unmarked, status=2)
+        audio = b"RIFF\0\0in.wav\0"
+        self.assert_fails("not a list", "list", "--files-from=-", input=audio, status=2)
         self.assert_fails(
             "gone.wav: .*No such", "list", "--files-from=-", input=b"gone.wav\nin.wav"
         )

@@ -139,6 +139,7 @@ class Options(ToolCase):
             ("--track=0", "at least 1"),
             ("--channels=two", "whole"),
             ("--rate=16x", "16000"),
+            ("--rate=48000k", "at most 768000"),
             ("--bitrate=-1", "128k"),
             ("--from=1:75", "1:30"),
             ("--shard=0/4", "from 1"),
@@ -157,6 +158,9 @@ class Options(ToolCase):
         self.assert_fails("needs -o", "trim", "in.wav", status=2)
         self.assert_fails("is a switch", "list", "--auto-threshold=false", "in.wav", status=2)
         self.assert_fails("need --detector", "list", "--model=vad.onnx", "in.wav", status=2)
+        speech = ["--detector=speech", "--threshold=0.5"]
+        self.assert_fails("takes --speech-threshold", "list", *speech, "in.wav", status=2)
+        self.assert_fails("standard output", "trim", "in.wav", "-o", "-", status=2)
         self.assert_fails("only once", "list", "-", "-", status=2)
         self.assert_fails(r"\.wav, \.flac, \.opus", "trim", "in.wav", "-o", "out.xyz", status=2)
         self.assert_fails("list takes no --rate", "list", "--rate=8000", "in.wav", status=2)

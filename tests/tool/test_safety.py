@@ -8,7 +8,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from support import BURSTS, ToolCase, encode, files, samples, wav_header, write_wav
+from support import BURSTS, ToolCase, encode, ffmpeg, files, samples, wav_header, write_wav
 
 
 def limit_file_size():
@@ -67,6 +67,17 @@ class Safety(ToolCase):
     def test_missing_folders_are_made(self):
         self.nsr("trim", "in.wav", "-o", "new/er/out.wav")
         self.assertEqual(files(), ["in.wav", "new/er/out.wav"])
+
+    def test_name_without_an_extension_is_a_folder_for_one_input_too(self):
+        self.nsr("trim", "in.wav", "-o", "trimmed", "--format=.FLAC")
+        self.assertEqual(files(), ["in.wav", "trimmed/in.flac"])
+
+    def test_closed_streams_are_not_taken_for_outputs(self):
+        write_wav("loud.wav", samples()[2 * BURSTS[0][0] : 2 * BURSTS[0][1]])
+        ffmpeg("-i", "loud.wav", "-map", "0", "-map", "0", "-c", "copy", "two.nut")
+        self.nsr("trim", "two.nut", "-o", "open.wav")
+        self.execute("sh", "-c", "gst-nsr trim two.nut -o closed.wav <&- 2>&-")
+        self.assertEqual(Path("closed.wav").read_bytes(), Path("open.wav").read_bytes())
 
     def test_silence_writes_nothing(self):
         write_wav("zeros.wav", bytes(32000))

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* gst-nsr: lists, removes or draws the silence of files, with the nsrdetect element. */
+#include <fcntl.h>
 #include <locale.h>
 #include <nsr/nsr.h>
+#include <unistd.h>
 
 #include "console.h"
 #include "corpus/manifest.h"
@@ -108,14 +110,29 @@ run (gint argc, gchar **argv)
   const guint planned = jobs->len;
   if (!resume_jobs (jobs, &options, &error))
     return complain (error, EXIT_USAGE);
-  if (jobs->len < planned)
+  if (jobs->len < planned) {
     printf ("%u of %u inputs were done already\n", planned - jobs->len, planned);
+    fflush (stdout);
+  }
   return run_jobs (jobs, &options);
+}
+
+/* An output file would take the number of a closed stream, and get what is printed to it. */
+static void
+fill_closed_streams (void)
+{
+  gint fd;
+  do
+    fd = open ("/dev/null", O_RDONLY);
+  while (fd >= 0 && fd <= STDERR_FILENO);
+  if (fd >= 0)
+    close (fd);
 }
 
 gint
 main (gint argc, gchar **argv)
 {
+  fill_closed_streams ();
   /* Numbers keep their decimal point in every locale. */
   setlocale (LC_CTYPE, "");
   g_set_prgname ("gst-nsr");

@@ -11,6 +11,8 @@
 #include "typed-time.h"
 
 #define CUTTING_COMMANDS (COMMAND_TRIM | COMMAND_SQUASH | COMMAND_SPLIT)
+/* The highest that equipment uses. A mistyped rate beyond it could fill a disk. */
+#define HIGHEST_RATE 768000
 
 static const gchar *const list_formats[] = {"table",  "jsonl", "csv", "audacity",
                                             "ffmpeg", "mlt",   "edl", NULL};
@@ -78,6 +80,8 @@ take_thousands (const gchar *option, const gchar *text, gpointer data, GError **
       !(number >= 1 && number <= G_MAXINT))
     return fail (error, "%s takes a number such as %s, not '%s'", option,
                  is_rate ? "16000 or 44.1k" : "128k", text);
+  if (is_rate && number > HIGHEST_RATE)
+    return fail (error, "%s takes at most %d, not '%s'", option, HIGHEST_RATE, text);
   *(is_rate ? &options->rate : &options->bitrate) = lround (number);
   return TRUE;
 }
@@ -88,6 +92,15 @@ take_time (const gchar *option, const gchar *text, gpointer data, GError **error
   Options *options = data;
   return parse_time (text, g_str_equal (option, "--from") ? &options->from : &options->to) ||
          fail (error, "%s takes a time such as 90, 1.5min or 1:30, not '%s'", option, text);
+}
+
+static gboolean
+take_format (const gchar *option, const gchar *text, gpointer data, GError **error)
+{
+  Options *options = data;
+  g_free (options->format);
+  options->format = g_ascii_strdown (text + (*text == '.'), -1);
+  return TRUE;
 }
 
 static gboolean
@@ -166,12 +179,17 @@ check_values (const Options *options, GError **error)
     return fail (error, "%s needs a FILE, a folder, or - for standard input", command->name);
   if (command->id != COMMAND_LIST && !(options->output && *options->output))
     return fail (error, "%s needs -o OUT", command->name);
+  if (g_strcmp0 (options->output, "-") == 0)
+    return fail (error, "-o needs a file or a folder; %s cannot write to standard output",
+                 command->name);
   if (options->from >= options->to)
     return fail (error, "--to must be later than --from");
   if (!options_detect_speech (options) &&
       (gst_structure_has_field (options->settings, "model") ||
        gst_structure_has_field (options->settings, "speech-threshold")))
     return fail (error, "--model and --speech-threshold need --detector=speech");
+  if (options_detect_speech (options) && gst_structure_has_field (options->settings, "threshold"))
+    return fail (error, "--detector=speech takes --speech-threshold, and not --threshold");
   if (options->manifest && (!*options->manifest || g_str_equal (options->manifest, "-")))
     return fail (error, "--manifest needs the name of a file");
   if (options->format && !g_strv_contains (command->formats, options->format)) {
@@ -194,7 +212,7 @@ options_parse (Options *options, gint argc, gchar **argv, GError **error)
   const GOptionEntry entries[] = {
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output, "The file or folder to write",
        "OUT"},
-      {"format", 0, 0, G_OPTION_ARG_STRING, &options->format,
+      {"format", 0, 0, G_OPTION_ARG_CALLBACK, take_format,
        "The format of the list, or of the files in a folder", "FORMAT"},
       {"force", 'f', 0, G_OPTION_ARG_NONE, &options->force,
        "Replace existing files, though never an input", NULL},

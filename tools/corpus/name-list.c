@@ -59,6 +59,19 @@ name_on (const gchar *line)
   return name;
 }
 
+/* Whether the text is names that each end in one zero byte. UTF-16 has more of them, and so has
+ * audio, whose bytes could otherwise spell / and have the whole machine walked. */
+static gboolean
+is_zero_ended (const GString *text)
+{
+  const gchar *bytes = text->str;
+  for (gsize i = 0; i < text->len; i++) {
+    if (bytes[i] == '\0' && (i == 0 || bytes[i - 1] == '\0'))
+      return FALSE;
+  }
+  return bytes[text->len - 1] == '\0' && !(text->len > 3 && bytes[1] == '\0' && bytes[3] == '\0');
+}
+
 GPtrArray *
 name_list_read (const gchar *path, GError **error)
 {
@@ -70,22 +83,18 @@ name_list_read (const gchar *path, GError **error)
 
   /* find -print0 ends each name with a zero byte, and then a name may hold line breaks. */
   const gboolean zero_ended = strlen (text->str) < text->len;
-  if (zero_ended && (text->str[text->len - 1] != '\0' || text->str[0] == '\0' ||
-                     (text->len > 3 && text->str[1] == '\0' && text->str[3] == '\0'))) {
+  if (zero_ended && !is_zero_ended (text)) {
     fail (error, "%s is not a list of names in UTF-8, or in UTF-16 with a byte order mark", path);
     return NULL;
   }
 
   GPtrArray *names = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
   for (gchar *line = text->str, *end; line < text->str + text->len; line = end + 1) {
     end = line + strcspn (line, zero_ended ? "" : "\r\n");
     *end = '\0';
-    g_autofree gchar *name = name_on (line);
-    if (name && !g_hash_table_contains (seen, name)) {
-      g_hash_table_add (seen, name);
-      g_ptr_array_add (names, g_steal_pointer (&name));
-    }
+    gchar *name = name_on (line);
+    if (name)
+      g_ptr_array_add (names, name);
   }
   return names;
 }

@@ -4,5 +4,5 @@
 
 #include <glib.h>
 
-/* The names in the file at `path`, or on standard input for "-", each once and in order. */
+/* The names in the file at `path`, or on standard input for "-", in order. */
 GPtrArray *name_list_read (const gchar *path, GError **error);

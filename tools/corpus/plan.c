@@ -28,6 +28,8 @@ typedef struct {
   GPtrArray *jobs;
   guint inputs;        /* of all shards */
   const gchar *mirror; /* where the folder being walked goes, below -o */
+  GHashTable *listed;  /* absolute paths that the list has given; NULL before it is read */
+  const gchar *here;   /* the current folder */
 } Plan;
 
 /* Where the extension of `path` starts, or its end if it has none. */
@@ -86,6 +88,10 @@ static void
 add_input (Plan *self, const WalkEntry *input, const gchar *name, gboolean may_be_other)
 {
   const Options *options = self->options;
+  /* A list may spell a file in two ways, or name it as well as its folder. */
+  if (self->listed &&
+      !g_hash_table_add (self->listed, g_canonicalize_filename (input->path, self->here)))
+    return;
   g_autofree gchar *stem = g_strndup (name, find_extension (name) - name);
   const gboolean in_shard = is_in_shard (options, stem);
   if (may_be_other && in_shard && !turns_out_audio (input))
@@ -170,7 +176,7 @@ add_arguments (Plan *self, GError **error)
   gchar **inputs = self->options->inputs;
   for (gchar **input = inputs; *input; input++) {
     /* As the names . and .. would lead out of -o. */
-    g_autofree gchar *absolute = g_canonicalize_filename (*input, NULL);
+    g_autofree gchar *absolute = g_canonicalize_filename (*input, self->here);
     g_autofree gchar *name = g_path_get_basename (absolute);
     const gboolean is_whole_tree = !inputs[1] && !self->options->files_from && is_folder (*input);
     if (!add_named (self, *input,
@@ -185,13 +191,14 @@ add_arguments (Plan *self, GError **error)
 
 /* An entry keeps its whole path, so that its output does not depend on what else is listed. */
 static gboolean
-add_listed (Plan *self, GError **error)
+add_listed (Plan *self, GHashTable *listed, GError **error)
 {
   const Options *options = self->options;
   g_autoptr (GPtrArray) paths = name_list_read (options->files_from, error);
   if (paths && options->output)
     output_sets_protect (options->files_from);
-  g_autofree gchar *here = g_get_current_dir ();
+  const gchar *here = self->here;
+  self->listed = listed;
   for (guint i = 0; paths && i < paths->len; i++) {
     /* In a list, - is not standard input. */
     const gchar *path = g_str_equal (paths->pdata[i], "-") ? "./-" : paths->pdata[i];
@@ -216,11 +223,14 @@ choose_file_or_folder (Plan *self, GError **error)
   if (options->files_from || options->inputs[1] || is_folder (options->inputs[0]))
     return !format ||
            fail (error, "with several inputs -o names a folder, but %s looks like a file", output);
+  if (!format && !g_str_equal (options->inputs[0], "-") &&
+      !g_file_test (options->inputs[0], G_FILE_TEST_EXISTS))
+    return fail (error, "there is no file or folder %s", options->inputs[0]);
+  /* A pattern such as *.wav may match only one file, and must then work as it does for several. */
+  if (!*find_extension (output) && !format && !g_file_test (output, G_FILE_TEST_EXISTS))
+    return TRUE;
   self->into_folder = FALSE;
   if (!format) {
-    if (!g_str_equal (options->inputs[0], "-") &&
-        !g_file_test (options->inputs[0], G_FILE_TEST_EXISTS))
-      return fail (error, "there is no file or folder %s", options->inputs[0]);
     g_autofree gchar *formats = g_strjoinv (", .", (gchar **) options->command->formats);
     return fail (error, "-o %s must end in .%s, or / for a folder", output, formats);
   }
@@ -249,14 +259,16 @@ GPtrArray *
 plan_jobs (const Options *options, GError **error)
 {
   g_autoptr (GPtrArray) jobs = g_ptr_array_new_with_free_func (free_job);
-  Plan self = {.options = options, .jobs = jobs};
+  g_autoptr (GHashTable) listed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autofree gchar *here = g_get_current_dir ();
+  Plan self = {.options = options, .jobs = jobs, .here = here};
   if ((options->output && !choose_file_or_folder (&self, error)) || !add_arguments (&self, error) ||
-      (options->files_from && !add_listed (&self, error)) ||
+      (options->files_from && !add_listed (&self, listed, error)) ||
       (options->output && !check_clashes (jobs, error)))
     return NULL;
   if (self.inputs == 0) {
-    fail (error, "found no audio files in %s",
-          options->inputs[0] ? options->inputs[0] : options->files_from);
+    const gchar *place = options->inputs[0] ? options->inputs[0] : options->files_from;
+    fail (error, "found no audio files in %s", g_str_equal (place, "-") ? "the list" : place);
     return NULL;
   }
   return g_steal_pointer (&jobs);
