@@ -21,7 +21,7 @@ INSTINCT = ["gfx906", "gfx908", "gfx90a", "gfx942", "gfx950"]
 # ROCm before 6.3 cannot load generic kernels, so the Radeons that it serves are also named.
 OLDER_RADEONS = ["gfx1030", "gfx1100", "gfx1101", "gfx1102"]
 # Each generic target, and what takes its place with a compiler that does not know it.
-FAMILIES = {
+FAMILIES: dict[str, list[str]] = {
     "gfx9-generic": [],
     "gfx10-1-generic": [],
     "gfx10-3-generic": ["gfx1031", "gfx1032"],

@@ -2,10 +2,10 @@ kernel_source = files('kernels/kernels.hip')
 kernel_headers = files(
   'kernels/amdgcn.hpp', 'kernels/block.hpp', 'kernels/bounds.hpp', 'kernels/cells.hpp',
   'kernels/encoding.h', 'kernels/ends.hpp', 'kernels/energies.hpp', 'kernels/hits.hpp',
-  'kernels/jobs.h', 'kernels/level.hpp', 'kernels/mono.hpp', 'kernels/peak.hpp',
+  'kernels/jobs.h', 'kernels/level.hip', 'kernels/mono.hpp', 'kernels/peak.hpp',
   'kernels/platform.hpp', 'kernels/runs.hpp', 'kernels/samples.hpp', 'kernels/scalar.hpp',
   'kernels/search.hpp', 'kernels/tiles.hpp', 'kernels/wave.hpp', 'kernels/windows.hpp',
-  'kernels/offsets.hpp', 'kernels/sweep.hpp', '../nsr/level/probe.h', '../nsr/limit.h', 'speech/kernels.hpp')
+  'kernels/offsets.hpp', 'kernels/sweep.hpp', '../nsr/level/probe.h', '../nsr/limit.h', 'speech/speech.hip')
 hip_sources = files(
   'cover-finder.c', 'device.c', 'feeder.c', 'gpu-engine.c', 'images.c', 'launch.c', 'library.c',
   'memory.c', 'offset-remover.c', 'runtime.c', 'scratch.c', 'span-finder.c', 'table.c')

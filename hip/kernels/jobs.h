@@ -10,13 +10,13 @@
 enum {
   NSR_MAX_SLICE_SHIFT = 8,
   NSR_MAX_SLICE = 1 << NSR_MAX_SLICE_SHIFT, /* frames */
-  NSR_MIN_STORED = 16,     /* frames in the shortest slice whose energy is stored */
-  NSR_THREAD_ROWS = 4,     /* loads that a thread has under way while it sums slices */
-  NSR_LANE_FRAMES = 8,     /* frames of a slice whose windows one lane sums */
-  NSR_SHARE = 4,           /* slices that one thread bounds */
-  NSR_SMALL_THREADS = 64,  /* in the thread blocks for short clips */
-  NSR_MAX_LEAD = 32,       /* slices before its tile that a thread block may sum too */
-  NSR_INLINE_STEPS = 1000, /* as many as a kernel's argument has room for */
+  NSR_MIN_STORED = 16,    /* frames in the shortest slice whose energy is stored */
+  NSR_THREAD_ROWS = 4,    /* loads that a thread has under way while it sums slices */
+  NSR_LANE_FRAMES = 8,    /* frames of a slice whose windows one lane sums */
+  NSR_SHARE = 4,          /* slices that one thread bounds */
+  NSR_SMALL_THREADS = 64, /* in the thread blocks for short clips */
+  NSR_MAX_LEAD = 32,      /* slices before its tile that a thread block may sum too */
+  NSR_INLINE_STEPS = 940, /* that fit in 4 KiB with the arguments that ROCm adds */
 };
 
 /* The samples that a thread loads at once while it sums slices: 16 bytes, or 12. */

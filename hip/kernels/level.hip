@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The level detector's kernels, as the host finds them by name. */
-#pragma once
-
 #include "hip/kernels/cells.hpp"
 #include "hip/kernels/offsets.hpp"
 #include "hip/kernels/sweep.hpp"
@@ -17,8 +15,9 @@
   }
 
 #define ENERGY_KERNEL(format, size, bits, number)                                                  \
-  using format = StaticFormat<size, bits, number>;                                                 \
-  TILE_KERNEL (nsr_energies_##format, NsrEnergyJob, 4, tile.frames > 0, store_energies<format>)
+  using Format##format = StaticFormat<size, bits, number>;                                         \
+  TILE_KERNEL (nsr_energies_##format, NsrEnergyJob, 4, tile.frames > 0,                            \
+               store_energies<Format##format>)
 NSR_ENCODINGS (ENERGY_KERNEL)
 
 TILE_KERNEL (nsr_probes, NsrProbeJob, 4, true, gather_probes)
@@ -46,11 +45,12 @@ SPAN_KERNEL (nsr_small_spans, NSR_SMALL_THREADS)
   }
 #define MONO_KERNELS(format)                                                                       \
   MONO_KERNEL (nsr_tiny_##format, NsrSpanJob, NSR_SMALL_THREADS,                                   \
-               span_short_clip<format, NSR_SMALL_THREADS>)                                         \
-  MONO_KERNEL (nsr_short_##format, NsrSpanJob, NSR_THREADS, span_short_clip<format, NSR_THREADS>)  \
-  MONO_KERNEL (nsr_long_##format, NsrSpanJob, NSR_THREADS, span_long_clip<format>)                 \
-  MONO_KERNEL (nsr_sweep_##format, NsrSpanJob, NSR_THREADS, span_by_sweep<format>)                 \
-  MONO_KERNEL (nsr_runs_##format, NsrRunJob, NSR_THREADS, find_mono_runs<format>)
+               span_short_clip<Format##format, NSR_SMALL_THREADS>)                                 \
+  MONO_KERNEL (nsr_short_##format, NsrSpanJob, NSR_THREADS,                                        \
+               span_short_clip<Format##format, NSR_THREADS>)                                       \
+  MONO_KERNEL (nsr_long_##format, NsrSpanJob, NSR_THREADS, span_long_clip<Format##format>)         \
+  MONO_KERNEL (nsr_sweep_##format, NsrSpanJob, NSR_THREADS, span_by_sweep<Format##format>)         \
+  MONO_KERNEL (nsr_runs_##format, NsrRunJob, NSR_THREADS, find_mono_runs<Format##format>)
 MONO_KERNELS (S16)
 MONO_KERNELS (F32)
 
