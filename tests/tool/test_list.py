@@ -167,6 +167,10 @@ class Options(ToolCase):
         self.assert_fails("for plot", "trim", "--to=1", "in.wav", "-o", "out.wav", status=2)
         self.assert_fails("later", "plot", "--from=2", "--to=1", "in.wav", "-o", "a.png", status=2)
 
+    def test_pasted_minus_sign_is_named_in_any_locale(self):
+        option, env = "--threshold=\N{MINUS SIGN}40", os.environ | {"LC_ALL": "C"}
+        self.assert_fails("not '\N{MINUS SIGN}40'", "list", option, "in.wav", status=2, env=env)
+
     def test_spellings_of_a_rate(self):
         for rate in ["22050", "22.05k", "22.05 kHz", "22050Hz", "22.05"]:
             with self.subTest(rate):

@@ -133,8 +133,9 @@ gint
 main (gint argc, gchar **argv)
 {
   fill_closed_streams ();
-  /* Numbers keep their decimal point in every locale. */
-  setlocale (LC_CTYPE, "");
+  /* All that is printed is UTF-8, and numbers keep their decimal point, in every locale. */
+  if (!setlocale (LC_CTYPE, "C.UTF-8"))
+    setlocale (LC_CTYPE, "");
   g_set_prgname ("gst-nsr");
   /* The one element in use is linked in, and the registry takes time to read. */
   g_setenv ("GST_REGISTRY_DISABLE", "yes", TRUE);
