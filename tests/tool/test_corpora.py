@@ -188,6 +188,13 @@ class NameLists(ToolCase):
 
 
 class Manifests(ToolCase):
+    def test_each_pipe_adds_its_lines(self):
+        for day, options in enumerate([[], [], ["--skip-existing"]]):
+            args = ["-", "-o", f"{day}/", "--manifest=m.jsonl", *options]
+            self.nsr("split", *args, input=Path("in.wav").read_bytes())
+        paths = sorted(line["path"] for line in manifest())
+        self.assertEqual(paths, [f"{day}/stdin-00{n}.wav" for day in range(3) for n in range(2)])
+
     def test_pieces(self):
         self.nsr("split", *EXACT, "in.wav", "-o", "out/", "--rate=8000", "--manifest=new/m.jsonl")
         lines = manifest("new/m.jsonl")

@@ -26,7 +26,7 @@ keep_piece (gpointer data, const MediaPiece *piece)
   Cutting *self = data;
   const Job *job = self->job;
   self->count++;
-  if (job->size >= 0 || job->options->command->id != COMMAND_SPLIT) {
+  if (!job_reads_pipe (job) || job->options->command->id != COMMAND_SPLIT) {
     g_array_append_val (self->pieces, *piece);
     return;
   }

@@ -3,6 +3,13 @@
 
 #include "console.h"
 
+gboolean
+job_reads_pipe (const Job *job)
+{
+  return job->size < 0 && !job->walk_errno &&
+         (g_str_equal (job->input, "-") || g_file_test (job->input, G_FILE_TEST_EXISTS));
+}
+
 gchar *
 job_output_path (const Job *job, guint index)
 {

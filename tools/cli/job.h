@@ -18,6 +18,9 @@ struct Job {
   guint threads; /* its share of the processors */
 };
 
+/* Whether its input can be read only once, and brings new audio each time. */
+gboolean job_reads_pipe (const Job *job);
+
 /* The path of output `index`. Only split has any beyond 0. */
 gchar *job_output_path (const Job *job, guint index);
 

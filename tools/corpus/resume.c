@@ -60,7 +60,7 @@ judge_jobs (const Resume *self)
   const Options *options = self->options;
   for (guint i = 0; options->skip_existing && i < self->jobs->len; i++) {
     Job *job = self->jobs->pdata[i];
-    /* A pipe brings new audio each time. */
+    /* A pipe or a missing file is never done. */
     if (job->size < 0)
       continue;
     self->histories[i].done =
@@ -92,6 +92,9 @@ read_entries (const Resume *self, const GString *text, GError **error)
   g_autoptr (GHashTable) histories = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   for (guint i = 0; i < self->jobs->len; i++) {
     const Job *job = self->jobs->pdata[i];
+    /* The lines of an earlier pipe are of other audio, and its outputs stay unless forced. */
+    if (job_reads_pipe (job) && !options->force)
+      continue;
     g_hash_table_insert (histories, g_canonicalize_filename (job->input, self->here),
                          &self->histories[i]);
   }

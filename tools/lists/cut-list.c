@@ -44,9 +44,7 @@ cut_list_check (const GPtrArray *jobs, GError **error)
   const Format *format = job ? find_format (job) : NULL;
   if (format && jobs->len > 1)
     return fail (error, "--format=%s takes one input at a time", format->name);
-  if (format && format->is_timeline &&
-      (g_str_equal (job->input, "-") ||
-       (job->size < 0 && g_file_test (job->input, G_FILE_TEST_EXISTS))))
+  if (format && format->is_timeline && job_reads_pipe (job))
     return fail (error, "--format=%s names its input, which must be a file", format->name);
   return TRUE;
 }
