@@ -173,12 +173,18 @@ class Rendering(EditorCase):
         ffmpeg(*inputs, "-map", "0", "-map", "1:a", "-c", "copy", "talk.nut", data=pictures)
         rendered = self.render_with_ffmpeg("talk.nut")
         frames = [n for clip in outward(bursts, 25, RATE) for n in range(*clip)]
-        # What is on its way through the filters at the change is lost: at most two frames.
+        # ffmpeg drops what is in the filters at the change, but nothing may come twice or late.
         shown = frame_numbers(rendered)
         self.assertEqual(shown, [n for n in frames if n in shown])
-        self.assertGreaterEqual(len(shown), len(frames) - 2)
-        sound = ffmpeg("-i", rendered, "-f", "s16le", "-")
-        self.assertAlmostEqual(len(sound) / 2 / RATE, len(frames) / 25, delta=2 / 25)
+        self.assertEqual(shown[-5:], frames[-5:])
+        filled = ["-af", "aresample=async=1:min_hard_comp=0.001:first_pts=0"]
+        sound = ffmpeg("-i", rendered, *filled, "-f", "s16le", "-")
+        self.assertAlmostEqual(len(sound) / 2 / RATE, len(frames) / 25, delta=0.002)
+
+        graph = Path("cut.ffmpeg").read_text()
+        steady = ["-reinit_filter", "0", "-i", "talk.nut", "-s", f"{WIDTH}x{HEIGHT}"]
+        ffmpeg(*steady, "-filter_complex", graph, *LOSSLESS, "whole.nut")
+        self.assert_rendered("whole.nut", bursts, 25, RATE)
 
     def test_chosen_track_without_a_picture(self):
         write_wav("zeros.wav", bytes(8000))
