@@ -225,8 +225,9 @@ void
 nsr_tracker_open (NsrTracker *tracker, const gdouble *energies, gsize count)
 {
   const guint slot_steps = tracker->slot_steps;
-  const gsize first = count == tracker->opening_cells ? lead_in (energies, count) : 0;
-  const guint steps = (count - first) / tracker->step_cells;
+  const gsize first =
+      count >= tracker->opening_cells ? lead_in (energies, tracker->opening_cells) : 0;
+  const guint steps = (MIN (count, tracker->opening_cells) - first) / tracker->step_cells;
 
   /* Longer slots, so that all of the opening has its say. */
   if (steps >= slot_steps)
