@@ -268,7 +268,7 @@ plan_jobs (const Options *options, GError **error)
     return NULL;
   if (self.inputs == 0) {
     const gchar *place = options->inputs[0] ? options->inputs[0] : options->files_from;
-    fail (error, "found no audio files in %s", g_str_equal (place, "-") ? "the list" : place);
+    fail (error, "found no audio files in %s", g_strcmp0 (place, "-") == 0 ? "the list" : place);
     return NULL;
   }
   return g_steal_pointer (&jobs);
