@@ -41,6 +41,10 @@ class Advice(ToolCase):
         padded = self.nsr("list", "--pad-before=2", "--pad-after=2", "in.wav")
         self.assertRegex(padded.err, "shorter --pad-before or --pad-after\n")
 
+    def test_none_for_regions_that_meet_in_their_pauses(self):
+        options = ["--keep-apart", "--pad-before=1min", "--pad-after=1min"]
+        self.assertEqual(self.nsr("list", *options, "in.wav").err, "")
+
     def test_only_the_levels_where_no_threshold_helps(self):
         ffmpeg("-f", "lavfi", "-i", "anullsrc=cl=5.1:r=48000", "-t", "3", "-c:a", "ac3", "mute.ts")
         ffmpeg("-f", "lavfi", "-i", "sine=d=3", "tone.wav")

@@ -179,6 +179,7 @@ class Unreadable(ToolCase):
             ("no-channels.wav", wav_header(4, channels=0) + bytes(4), "corrupt"),
             ("wide.wav", wav_header(514, channels=257) + bytes(514), "257 channels"),
             ("unknown.wav", wav[:20] + b"\x34\x12" + wav[22:], "no decoder"),
+            ("phone.ul", wav[44:], "raw samples"),
             ("words.json", b'{"source":"a.wav","duration":1.5,"content":"yes"}', "not audio"),
             ("windows.txt", ("These are my notes.\r\n" * 500).encode("utf-16"), "not audio"),
         ]:

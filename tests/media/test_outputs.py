@@ -195,6 +195,18 @@ class Lossy(ToolCase):
                     ratio = Path(output).stat().st_size / Path(source).stat().st_size
                     self.assertAlmostEqual(ratio / factor, 1, delta=0.35)
 
+    def test_bitrate_is_that_of_the_sound(self):
+        ffmpeg("-f", "lavfi", "-i", "anoisesrc=d=3:a=0.3:c=pink", "a.wav")
+        sources = {"a.m4a": "-b:a 96k", "b.opus": "-b:a 96k", "c.mp3": "-q:a 2"}
+        make("a.wav", sources)
+        make(
+            "a.wav", {f"long-{name}": f"{how} -af apad=pad_dur=12" for name, how in sources.items()}
+        )
+        self.nsr("trim", *EXACT, "--threshold=-50", *(f"long-{n}" for n in sources), "-o", "out")
+        for name in sources:
+            ratio = Path(f"out/long-{name}").stat().st_size / Path(name).stat().st_size
+            self.assertAlmostEqual(ratio, 1, delta=0.35, msg=name)
+
     def test_any_source_finds_a_bitrate(self):
         sources = {
             "a.mp3": "-ar 8000 -b:a 64k",
@@ -219,9 +231,15 @@ class Conversions(ToolCase):
         self.assert_same_audio(decode("out.wav"), decode("expected.wav"))
 
     def test_detection_comes_first(self):
-        encode("a.wav", "-af", "pan=stereo|c0=c0|c1=-1*c0")
-        self.nsr("squash", *EXACT, "--channels=1", "a.wav", "-o", "out.wav")
+        encode("a.wav", "-af", "pan=stereo|c0=c0|c1=-0.5*c0")
+        self.nsr("squash", *EXACT, "--threshold=-16", "--channels=1", "a.wav", "-o", "out.wav")
         self.assertEqual(probe("out.wav")["duration_ts"], sum(end - start for start, end in BURSTS))
+
+    def test_opposite_phase_does_not_vanish_in_mono(self):
+        encode("a.wav", "-af", "pan=stereo|c0=c0|c1=-1*c0")
+        result = self.nsr("trim", *WHOLE, "--channels=1", "a.wav", "-o", "out.wav")
+        self.assertIn("opposite phase", result.err)
+        self.assert_same_audio(decode("out.wav"), decode("in.wav"))
 
     def test_channels_without_speakers_are_averaged(self):
         write_wav("a.wav", struct.pack("<3h", 3000, 6000, 12000) * 100, channels=3)

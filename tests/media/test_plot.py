@@ -74,7 +74,7 @@ class Plot(ToolCase):
         expected = [False, False, True, True, False, False]
         self.assertEqual([self.pixel(frame, 85) == SOUND_GROUND for frame in frames], expected)
         self.assertEqual([self.pixel(frame, 140) == SOUND for frame in frames], expected)
-        self.assert_fails("ends at 4.00 s", "plot", "--from=5", "in.wav", "-o", "late.png")
+        self.assert_fails("length is 4.00 s", "plot", "--from=5", "in.wav", "-o", "late.png")
 
     def test_svg_clips_to_the_regions(self):
         self.nsr("plot", *EXACT, write_wav("<a & b>.wav"), "-o", "out.svg")

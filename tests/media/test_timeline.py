@@ -114,16 +114,35 @@ class Damage(ToolCase):
                     self.assertAlmostEqual(min(float(at) for _, at in found), 8, None, err, 1.5)
 
     def test_file_that_ends_early(self):
-        for name, *options in [("a.mp3",), ("a.m4a", "-movflags", "+faststart"), ("a.webm",)]:
+        for name, *options in [
+            ("a.mp3",),
+            ("a.m4a", "-movflags", "+faststart"),
+            ("a.webm",),
+            ("a.wav",),
+        ]:
             with self.subTest(name):
                 self.spoil(tone(name, 20, *options), name, 0.5, 1, lambda _: b"")
                 self.assertRegex(self.nsr("list", name).err, r"has (9|10)\.\d+ s .* gives 20")
+
+    def test_joined_files_that_cannot_be_read_on(self):
+        for first, second in [(tone("a.ogg", 5), tone("b.opus", 5)), (tone("a.wav", 5), "a.wav")]:
+            joined = Path(first).read_bytes() + Path(second).read_bytes()
+            Path("joined").write_bytes(joined)
+            for name in ["joined", "-"]:
+                with self.subTest(second, name=name):
+                    self.assertRegex(self.nsr("list", name, input=joined).err, r"at 5\.0\d s")
+
+    def test_aiff_whose_header_claims_too_little(self):
+        aiff = Path(tone("a.aiff", 1)).read_bytes()
+        Path("a.aiff").write_bytes(aiff + aiff[-32000:] * 2)
+        self.assertRegex(self.nsr("list", "a.aiff").err, "at 1.00 s could not be read.* 2.00 s")
 
     def test_tags_among_the_frames_are_no_damage(self):
         ape = b"APETAGEX\xd0\7\0\0\x20" + bytes(19)
         for name, tail in [
             (encode("a.flac"), b"TAG" + bytes(125)),
             (encode("b.mp3", "-write_xing", "0"), ape + b"TAG" + bytes(125)),
+            (encode("d.opus"), Path("d.opus").read_bytes()),
             (encode("c.mp3"), Path("c.mp3").read_bytes()),
         ]:
             with self.subTest(name):

@@ -22,7 +22,9 @@ suggest (GString *text, const Findings *findings, const GstStructure *settings)
   static const gchar *const hiding_sound[] = {"min-sound", NULL};
   static const gchar *const hiding_pauses[] = {"min-silence", "pad-before", "pad-after", NULL};
   const gdouble threshold = round (findings->suggested_threshold_db - findings->reference_db);
-  if (g_str_equal (findings->threshold_fit, "good"))
+  if (g_str_equal (findings->threshold_fit, "good") ||
+      (!findings->found_sound && findings->peak_db > findings->threshold_db &&
+       gst_structure_has_field (settings, "min-sound")))
     suggest_shorter (text, settings, findings->found_sound ? hiding_pauses : hiding_sound);
   else if (g_str_equal (findings->threshold_fit, findings->found_sound ? "too-low" : "too-high") &&
            threshold >= NSR_MIN_DB && threshold <= NSR_MAX_DB)

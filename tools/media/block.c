@@ -75,3 +75,22 @@ block_format_set (BlockFormat *self, enum AVCodecID codec, GstAudioFormat sample
   self->frame_size = layout->nb_channels * info->width / 8;
   av_channel_layout_copy (&self->layout, layout);
 }
+
+/* GStreamer unpacks every format into doubles or into 32-bit integers. */
+gdouble *
+block_unpack (const Block *self)
+{
+  const GstAudioFormatInfo *info = gst_audio_format_get_info (self->format->sample);
+  const gint count = self->frames * self->format->layout.nb_channels;
+  gdouble *samples = g_new (gdouble, count);
+  g_autofree gint32 *integers =
+      info->unpack_format == GST_AUDIO_FORMAT_F64 ? NULL : g_new (gint32, count);
+  GstMapInfo map;
+  gst_buffer_map (self->samples, &map, GST_MAP_READ);
+  info->unpack_func (info, GST_AUDIO_PACK_FLAG_TRUNCATE_RANGE,
+                     integers ? (gpointer) integers : samples, map.data, count);
+  gst_buffer_unmap (self->samples, &map);
+  for (gint i = 0; integers && i < count; i++)
+    samples[i] = integers[i] / -(gdouble) G_MININT32;
+  return samples;
+}

@@ -56,6 +56,9 @@ block_slice (const Block *self, gint64 first, gint64 end)
   return slice;
 }
 
+/* Its samples, with full scale at 1, for g_free(). */
+gdouble *block_unpack (const Block *self);
+
 static inline void
 block_clear (Block *self)
 {

@@ -191,6 +191,12 @@ input_bytes_is_pipe (const InputBytes *self)
   return self->pipe >= 0;
 }
 
+gboolean
+input_bytes_is_file (const InputBytes *self)
+{
+  return self->pipe < 0 && self->piped == 0;
+}
+
 gint64
 input_bytes_get_size (const InputBytes *self)
 {

@@ -22,6 +22,8 @@ AVIOContext *input_bytes_start (InputBytes *self);
 gint input_bytes_peek (InputBytes *self, gint64 offset, gpointer bytes, gint size);
 
 gboolean input_bytes_is_pipe (const InputBytes *self);
+/* FALSE also for a pipe that has been spooled to its end. */
+gboolean input_bytes_is_file (const InputBytes *self);
 /* 0 for a pipe. */
 gint64 input_bytes_get_size (const InputBytes *self);
 /* TRUE if the input has turned out to have no byte at all. */

@@ -7,6 +7,7 @@
 #include "media.h"
 #include "wav-input.h"
 
+#define LONGEST_USUAL_CHUNK (64 << 10)
 #define GLANCE_SIZE (32 * 1024)
 #define TEXT_SAMPLE_SIZE 256
 #define LOWEST_CREDIBLE_SCORE 5
@@ -68,6 +69,15 @@ is_credible (Container *self, const AVInputFormat *kind, gint score, const gchar
          (score >= LOWEST_CREDIBLE_SCORE && !begins_as_text (self));
 }
 
+/* FFmpeg takes some extensions for raw samples, and those for a CD's. */
+static gboolean
+guesses_rate (const AVInputFormat *kind)
+{
+  const AVOption *rate =
+      av_opt_find ((gpointer) &kind->priv_class, "sample_rate", NULL, 0, AV_OPT_SEARCH_FAKE_OBJ);
+  return rate && rate->default_val.i64 == 44100;
+}
+
 gboolean
 container_is_evident (InputBytes *bytes, const gchar *path)
 {
@@ -92,6 +102,11 @@ recognise (Container *self, const gchar *hint, GError **error)
     return NULL;
   if (input_bytes_is_empty (self->bytes)) {
     fail_not_audio (error, "is empty");
+    return NULL;
+  }
+  if (score >= 0 && guesses_rate (kind)) {
+    fail_not_audio (error,
+                    "is not audio in a known format: raw samples tell neither rate nor channels");
     return NULL;
   }
   if (score < 0 || !is_credible (self, kind, score, hint)) {
@@ -224,32 +239,73 @@ container_free (Container *self)
   g_free (self);
 }
 
+static AVPacket *
+read_packet (Container *self)
+{
+  g_autoptr (AVPacket) packet = ffmpeg_allocated (av_packet_alloc ());
+  for (gint64 failed_at = -1;; av_packet_unref (packet)) {
+    const gint code = av_read_frame (self->format, packet);
+    if (code >= 0 && packet->stream_index == self->audio->index && packet->size > 0)
+      return g_steal_pointer (&packet);
+    if (code >= 0)
+      continue;
+    self->stumbled |= code != AVERROR_EOF;
+    /* A demuxer may find its feet again for as long as it moves on. */
+    if (code == AVERROR_EOF || avio_feof (self->io) || avio_tell (self->io) <= failed_at)
+      return NULL;
+    failed_at = avio_tell (self->io);
+  }
+}
+
+gboolean
+container_has_chunk_at (const Container *self, gint64 offset)
+{
+  gchar bytes[6] = "";
+  input_bytes_peek (self->bytes, offset, bytes, sizeof bytes - 1);
+  /* A name, perhaps after a byte of padding. */
+  const gchar *name = bytes + (bytes[0] == 0);
+  return g_ascii_isgraph (name[0]) && g_ascii_isalnum (name[1]) && g_ascii_isalnum (name[2]) &&
+         !g_str_has_prefix (name, "RIFF") && !g_str_has_prefix (name, "FORM");
+}
+
+/* The demuxers of WAV and AIFF stop where the header says, whatever follows. */
+static gboolean
+may_go_on (const Container *self, gint64 rest)
+{
+  if (!av_match_name (self->format->iformat->name, "wav,aiff"))
+    return FALSE;
+  /* What a pipe had there is gone. */
+  return input_bytes_is_pipe (self->bytes) ? rest > LONGEST_USUAL_CHUNK
+                                           : !container_has_chunk_at (self, self->packet_end);
+}
+
+guint
+container_count_tracks (const Container *self)
+{
+  guint count = 0;
+  for (guint i = 0; i < self->format->nb_streams; i++)
+    count += is_audio (self->format->streams[i]);
+  return count;
+}
+
 AVPacket *
 container_read (Container *self)
 {
   if (self->first)
     return g_steal_pointer (&self->first);
-  g_autoptr (AVPacket) packet = ffmpeg_allocated (av_packet_alloc ());
-  for (gint64 failed_at = -1;;) {
-    const gint code = av_read_frame (self->format, packet);
-    if (code >= 0 && packet->stream_index == self->audio->index && packet->size > 0) {
-      if (self->bare)
-        junk_count (&self->junk, self->format, packet);
-      return g_steal_pointer (&packet);
-    }
-    av_packet_unref (packet);
-    if (code >= 0)
-      continue;
-    if (code == AVERROR_EOF || avio_feof (self->io))
-      return NULL;
-    /* A demuxer may find its feet again for as long as it moves on. */
-    const gint64 position = avio_tell (self->io);
-    if (position <= failed_at) {
-      self->abandoned_bytes = MAX (input_bytes_get_size (self->bytes) - position, 1);
-      return NULL;
-    }
-    failed_at = position;
+  AVPacket *packet = read_packet (self);
+  if (packet) {
+    self->packet_end = avio_tell (self->io);
+    self->stumbled = FALSE;
+    if (self->bare)
+      junk_count (&self->junk, self->format, packet);
+  } else {
+    const gint64 size = input_bytes_get_size (self->bytes);
+    const gint64 rest = (size > 0 ? size : avio_tell (self->io)) - self->packet_end;
+    if (self->stumbled || may_go_on (self, rest))
+      self->unread_bytes = MAX (rest, 0);
   }
+  return packet;
 }
 
 GstClockTimeDiff
@@ -288,7 +344,9 @@ GstClockTime
 container_get_stated_length (const Container *self)
 {
   const AVFormatContext *format = self->format;
-  if (self->wav || format->duration_estimation_method != AVFMT_DURATION_FROM_STREAM)
+  if (self->wav)
+    return self->wav_length;
+  if (format->duration_estimation_method != AVFMT_DURATION_FROM_STREAM)
     return 0;
   const gboolean alone = self->tracks == 1 && !self->video && format->duration > 0;
   const GstClockTime length = container_get_stream_length (self->audio);
@@ -296,22 +354,6 @@ container_get_stated_length (const Container *self)
                                                    AV_TIME_BASE_Q, NANOSECONDS),
                                      0)
                               : (gint64) length;
-}
-
-gint64
-container_get_bitrate (const Container *self)
-{
-  const gchar *statistic = ffmpeg_tag (self->audio->metadata, "BPS");
-  if (self->audio->codecpar->bit_rate > 0)
-    return self->audio->codecpar->bit_rate;
-  if (statistic)
-    return g_ascii_strtoll (statistic, NULL, 10);
-  if (self->video || self->tracks > 1 || self->format->duration <= 0)
-    return 0;
-  gint64 size = input_bytes_get_size (self->bytes);
-  for (guint i = 0; i < self->format->nb_streams; i++)
-    size -= self->format->streams[i]->attached_pic.size;
-  return av_rescale (MAX (size, 0), 8 * AV_TIME_BASE, self->format->duration);
 }
 
 gdouble

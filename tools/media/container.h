@@ -16,8 +16,11 @@ typedef struct {
 
   /* Neither has time stamps but those that FFmpeg makes by counting. */
   gboolean wav, bare;
-  /* What was left unread when the demuxer gave up. */
-  gint64 abandoned_bytes;
+  /* At the end: what the demuxer left after the last packet, if that may be audio. */
+  gint64 unread_bytes;
+  gint64 packet_end;       /* where it stood after that packet */
+  gboolean stumbled;       /* it has failed since */
+  GstClockTime wav_length; /* by the header; 0 if unknown */
 
   JunkCounter junk;
   AVPacket *first; /* read ahead */
@@ -37,13 +40,16 @@ gboolean container_is_evident (InputBytes *bytes, const gchar *path);
  * input_bytes_check() may then explain. */
 AVPacket *container_read (Container *self);
 
+/* Whether a chunk of WAV or AIFF or a tag begins there, and not samples or another file. */
+gboolean container_has_chunk_at (const Container *self, gint64 offset);
+/* The audio tracks by now, which in a broadcast may be more than at the start. */
+guint container_count_tracks (const Container *self);
+
 /* When the timeline that a player shows begins, given the track's first time stamp. */
 GstClockTimeDiff container_find_origin (const Container *self, GstClockTimeDiff first_stamp);
 /* Of any of its streams; 0 if unknown, and perhaps an estimate. */
 GstClockTime container_get_stream_length (const AVStream *stream);
 /* The track's length if the header gives it, or else 0. */
 GstClockTime container_get_stated_length (const Container *self);
-/* The track's bits a second, or 0 if unknown. */
-gint64 container_get_bitrate (const Container *self);
 /* The share of the bytes that has been read, or -1 for a pipe. */
 gdouble container_get_progress (const Container *self);

@@ -251,9 +251,9 @@ encoder_open (const EncoderRequest *request, GError **error)
   if (codec->usual_bitrate)
     setup.bitrate = free_bitrate ? choose_bitrate (codec, request, &setup) : wishes->bitrate;
   g_autoptr (AVCodecContext) context = (free_bitrate ? try_bitrates : try_layouts) (setup, &code);
-  if (!context && setup.bitrate)
-    fail (error, "%s cannot hold %d Hz, %d ch in %" G_GINT64_FORMAT " bit/s: %s", codec->name,
-          setup.rate, channels, setup.bitrate, ffmpeg_cause (code));
+  if (!context && wishes->bitrate && setup.bitrate)
+    fail (error, "%s cannot hold %d Hz, %d ch in %d bit/s; leave --bitrate out, or try another",
+          codec->name, setup.rate, channels, wishes->bitrate);
   else if (!context)
     fail (error, "%s cannot hold %d Hz, %d ch: %s", codec->name, setup.rate, channels,
           ffmpeg_cause (code));

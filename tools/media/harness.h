@@ -29,6 +29,3 @@ gboolean harness_finish (Harness *self, GError **error);
 GstElement *harness_get_element (const Harness *self);
 /* A property of the element that is a double. */
 gdouble harness_read (const Harness *self, const gchar *property);
-
-/* A guint64 field of one of the element's messages. */
-guint64 message_get_number (const GstStructure *message, const gchar *field);

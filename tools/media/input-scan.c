@@ -160,6 +160,9 @@ input_scan_run (InputScan *self, const ScanPass *pass, GError **error)
       !harness_finish (harness, error))
     return FALSE;
   self->reported = TRUE;
+  /* Such regions can meet in their pauses, and then cover everything. */
+  if (is_set_to (self->settings, "keep-apart", "true") && self->report->regions > 1)
+    self->findings.found_pause = TRUE;
   self->findings.has_threshold = !is_set_to (self->settings, "detector", "speech");
   g_object_get (harness_get_element (harness), "effective-threshold", &self->findings.threshold_db,
                 "auto-threshold", &self->findings.automatic, NULL);

@@ -13,7 +13,8 @@
 gboolean
 junk_is_tag (const AVPacket *packet)
 {
-  static const gchar *const marks[] = {"APETAGEX", "LYRICSBEGIN", "ID3\2", "ID3\3", "ID3\4"};
+  static const gchar *const marks[] = {"APETAGEX", "LYRICSBEGIN", "ID3\2",   "ID3\3",
+                                       "ID3\4",    "OpusHead",    "OpusTags"};
   for (gsize i = 0; i < G_N_ELEMENTS (marks); i++) {
     if (memmem (packet->data, MIN (packet->size, 2 * ID3V1_SIZE), marks[i], strlen (marks[i])))
       return TRUE;

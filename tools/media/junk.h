@@ -23,5 +23,5 @@ junk_get_size (const AVPacket *packet)
   return GPOINTER_TO_INT (packet->opaque);
 }
 
-/* Parsers hand on the tags of joined or retagged files as if they were audio. */
+/* Parsers hand on the tags and headers of joined or retagged files as if they were audio. */
 gboolean junk_is_tag (const AVPacket *packet);

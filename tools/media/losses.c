@@ -36,6 +36,10 @@ losses_describe (const Losses *self, LossKind kind)
   if (kind == LOSS_UNDECODED)
     return g_strdup_printf ("about %.2f s of damaged audio could not be decoded, at %s", seconds,
                             places->str);
+  if (kind == LOSS_UNREAD)
+    return g_strdup_printf (
+        "what follows the audio at %s could not be read, and may be about %.2f s more", places->str,
+        seconds);
   if (kind == LOSS_HOLE)
     return g_strdup_printf ("%.2f s of audio is missing, at %s", seconds, places->str);
   return g_strdup_printf ("its clock jumps ahead by %.0f s, at %s; the jump is left out", seconds,

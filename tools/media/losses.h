@@ -10,6 +10,7 @@ typedef enum {
   LOSS_UNDECODED, /* there was data, but it gave no audio */
   LOSS_HOLE,      /* there was no data */
   LOSS_JUMP,      /* a hole too long to be true */
+  LOSS_UNREAD,    /* the demuxer stopped before the data did */
   LOSS_KINDS,
 } LossKind;
 

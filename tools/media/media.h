@@ -33,6 +33,9 @@ typedef struct {
   gpointer data;
 } MediaInput;
 
+/* A guint64 field of one of the element's messages. */
+guint64 message_get_number (const GstStructure *message, const gchar *field);
+
 /* The picture beside the audio. All zero if there is none; cover art does not count. */
 typedef struct {
   gint stream; /* its index among all of the file's streams */

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "pieces.h"
 
+#include "bitrate.h"
+#include "phase.h"
 #include "writer.h"
 
 struct Pieces {
@@ -14,12 +16,20 @@ struct Pieces {
   GArray *kept;     /* empty unless a file has been begun */
   GArray *completed;
   guint count;
+  PhaseGuard phase;
+  gboolean phase_noted;
 };
 
 static void
 clear_piece (gpointer piece)
 {
   g_free ((gpointer) ((MediaPiece *) piece)->path);
+}
+
+static gboolean
+is_lossy (enum AVCodecID codec)
+{
+  return avcodec_descriptor_get (codec)->props & AV_CODEC_PROP_LOSSY;
 }
 
 Pieces *
@@ -35,8 +45,10 @@ pieces_new (Reader *reader, const MediaOutput *wishes, GError **error)
                    .format = format,
                    .codec = file_format_choose_codec (format, reader_get_input (reader)->path,
                                                       container->audio->codecpar->codec_id),
-                   .source_bitrate = container_get_bitrate (container),
                    .tags = self->tags};
+  if (!wishes->bitrate && is_lossy (self->plan.codec) &&
+      is_lossy (container->audio->codecpar->codec_id))
+    self->plan.source_bitrate = bitrate_of_sound (container, reader_get_input (reader)->path);
   self->one_by_one = input_bytes_is_pipe (container->bytes);
   self->kept = g_array_new (FALSE, FALSE, sizeof (Span));
   self->completed = g_array_new (FALSE, FALSE, sizeof (MediaPiece));
@@ -67,6 +79,19 @@ pieces_begin (Pieces *self, const Span *kept, guint count)
   g_array_append_vals (self->kept, kept, count);
 }
 
+static gboolean
+write_block (Pieces *self, const Block *block, GError **error)
+{
+  const gboolean mixed = self->plan.wishes->channels == 1 && block->format->layout.nb_channels == 2;
+  if (!mixed || !phase_guard_add (&self->phase, block))
+    return writer_write (self->writer, block, error);
+  if (!self->phase_noted)
+    reader_note (self->reader, "its channels are in opposite phase, so the left stands for both");
+  self->phase_noted = TRUE;
+  g_auto (Block) left = phase_double_left (block);
+  return writer_write (self->writer, &left, error);
+}
+
 gboolean
 pieces_write (Pieces *self, const Block *block, GError **error)
 {
@@ -77,7 +102,7 @@ pieces_write (Pieces *self, const Block *block, GError **error)
   if (!self->writer)
     self->writer = writer_new (&self->plan, self->file, block->format,
                                (const Span *) (gpointer) self->kept->data, self->kept->len, error);
-  return self->writer && writer_write (self->writer, block, error);
+  return self->writer && write_block (self, block, error);
 }
 
 gboolean

@@ -11,6 +11,8 @@
 #define SILENCE_SIZE (256 * 1024)
 /* Headers count a codec's delay and padding, or round. */
 #define LENGTH_TOLERANCE (GST_SECOND / 2)
+/* Less is the stump of a file that was cut short, or a tag. */
+#define SHORTEST_UNREAD (GST_SECOND / 10)
 /* More than stamps jitter, and less than a frame of video. */
 #define DRIFT_STEP (30 * GST_MSECOND)
 
@@ -109,6 +111,10 @@ finish (Playback *self, GError **error)
 
   const GstClockTime length = get_position (self) - self->start;
   const GstClockTime stated = container_get_stated_length (self->container);
+  const GstClockTime unread =
+      track_estimate (self->track, (Undecoded){.bytes = self->container->unread_bytes});
+  if (unread > SHORTEST_UNREAD)
+    losses_add (&self->losses, LOSS_UNREAD, get_position (self), unread);
   /* After all the audio that the header promised, the rest is padding or a tag. */
   if (stated > 0 && length + GST_MSECOND >= stated)
     return TRUE;

@@ -155,6 +155,8 @@ decode (Reader *self, BlockFunc take, gpointer data, GError **error)
     self->report->duration = reader_get_shown_time (self, self->position);
     if (self->input->note)
       playback_tell_losses (self->playback, self->input->note, self->input->data);
+    if (container_count_tracks (self->container) > self->container->tracks)
+      reader_note (self, "another audio track begins partway through, and was not read");
   }
   return flow;
 }

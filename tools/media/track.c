@@ -92,6 +92,8 @@ read_packet (Track *self, StampedBlock *next)
   const gint frames = packet ? packet->size / self->format->frame_size : 0;
   if (frames == 0)
     return;
+  self->decoded_bytes += packet->size;
+  self->decoded_seconds += (gdouble) frames / self->format->rate;
   guint8 *samples = packet->data;
   next->block =
       (Block){.samples = wrap (samples, (gsize) frames * self->format->frame_size,
@@ -139,7 +141,6 @@ track_read (Track *self, StampedBlock *next, GError **error)
   }
   if (next->block.samples)
     return TRUE;
-  next->undecoded.bytes += self->container->abandoned_bytes;
   return input_bytes_check (self->container->bytes, error);
 }
 

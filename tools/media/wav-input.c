@@ -43,28 +43,29 @@ follow_byte_order (Container *container)
     codec->codec_id = swapped->id;
 }
 
-/* The header's length is a placeholder, has wrapped at 4 GiB, or was last updated before a crash.
- */
-static gboolean
-claims_too_little (Container *container)
+/* The bytes of samples by the header, which has just been read. */
+static guint32
+read_claim (Container *container)
 {
-  const gint64 start = avio_tell (container->io);
-  guint8 chunk[8];
-  if (input_bytes_peek (container->bytes, start - sizeof chunk, chunk, sizeof chunk) <
-      (gint) sizeof chunk)
-    return FALSE;
-  const guint32 claim = GST_READ_UINT32_LE (chunk + 4);
+  guint8 size[4] = {0};
+  input_bytes_peek (container->bytes, avio_tell (container->io) - sizeof size, size, sizeof size);
+  return is_big_endian (container) ? GST_READ_UINT32_BE (size) : GST_READ_UINT32_LE (size);
+}
+
+/* The claim is a placeholder, has wrapped at 4 GiB, or was last updated before a crash. */
+static gboolean
+claims_too_little (Container *container, guint32 claim)
+{
   if (claim >= LOWEST_PLACEHOLDER && claim <= HIGHEST_PLACEHOLDER)
     return TRUE;
   /* All ones mean that the length is elsewhere, or unknown. */
-  const gint64 end = start + claim;
-  if (claim == G_MAXUINT32 || is_big_endian (container) ||
-      input_bytes_get_size (container->bytes) - end < LONGEST_PADDING)
+  const gint64 end = avio_tell (container->io) + claim;
+  if (claim == G_MAXUINT32 || input_bytes_get_size (container->bytes) - end < LONGEST_PADDING)
     return FALSE;
-  /* Other chunks and tags begin with a name, perhaps after a byte of padding. */
-  input_bytes_peek (container->bytes, end, chunk, sizeof chunk);
-  const guint8 *name = chunk + (chunk[0] == 0);
-  return !(g_ascii_isgraph (name[0]) && g_ascii_isalnum (name[1]) && g_ascii_isalnum (name[2]));
+  /* The header of a file that has been joined on is no audio. */
+  gchar next[5] = "";
+  input_bytes_peek (container->bytes, end, next, sizeof next - 1);
+  return !g_str_equal (next, "RIFF") && !container_has_chunk_at (container, end);
 }
 
 void
@@ -82,13 +83,16 @@ wav_input_prepare (Container *container)
 void
 wav_input_start (Container *container)
 {
-  if (claims_too_little (container))
+  const guint32 claim = read_claim (container);
+  if (claims_too_little (container, claim))
     set_demuxer_option (container, "ignore_length", TRUE);
 
   const AVCodecParameters *codec = container->audio->codecpar;
   if (av_get_exact_bits_per_sample (codec->codec_id) < 8)
     return;
   const gint64 byte_rate = (gint64) codec->sample_rate * codec->block_align;
+  if (claim < LOWEST_PLACEHOLDER && byte_rate > 0)
+    container->wav_length = av_rescale (claim, GST_SECOND, byte_rate);
   const gboolean may_be_disguised = codec->codec_id == AV_CODEC_ID_PCM_S16LE &&
                                     codec->ch_layout.nb_channels == 2 &&
                                     (codec->sample_rate == 44100 || codec->sample_rate == 48000);

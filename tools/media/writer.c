@@ -195,9 +195,9 @@ check_change (const Writer *self, const BlockFormat *format, GError **error)
   return fail (error,
                "changes from %d Hz, %d ch to %d Hz, %d ch, which one file cannot hold without %s",
                first->rate, first->layout.nb_channels, format->rate, format->layout.nb_channels,
-               rate && channels ? "--rate and --channels"
-               : rate           ? "--rate"
-                                : "--channels");
+               !wishes->rate && !wishes->channels ? "--rate and --channels"
+               : rate                             ? "--rate"
+                                                  : "--channels");
 }
 
 gboolean

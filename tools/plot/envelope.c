@@ -32,35 +32,17 @@ column_at (Envelope *self, gdouble seconds)
   return &self->columns[(guint) (seconds / self->column_seconds)];
 }
 
-/* GStreamer unpacks every format into one of these two. */
 static void
 find_extremes (const Block *block, Column *column)
 {
-  const GstAudioFormatInfo *info = gst_audio_format_get_info (block->format->sample);
-  const gint count = block->frames * block->format->layout.nb_channels;
-  g_autofree gpointer unpacked = g_malloc_n (count, sizeof (gdouble));
-  GstMapInfo map;
-  gst_buffer_map (block->samples, &map, GST_MAP_READ);
-  info->unpack_func (info, GST_AUDIO_PACK_FLAG_TRUNCATE_RANGE, unpacked, map.data, count);
-  gst_buffer_unmap (block->samples, &map);
-
-  if (info->unpack_format == GST_AUDIO_FORMAT_F64) {
-    gdouble low = 0, high = 0;
-    for (const gdouble *sample = unpacked, *end = sample + count; sample < end; sample++) {
-      low = MIN (*sample, low);
-      high = MAX (*sample, high);
-    }
-    column->low = low;
-    column->high = high;
-  } else {
-    gint32 low = 0, high = 0;
-    for (const gint32 *sample = unpacked, *end = sample + count; sample < end; sample++) {
-      low = MIN (*sample, low);
-      high = MAX (*sample, high);
-    }
-    column->low = low / -(gdouble) G_MININT32;
-    column->high = high / -(gdouble) G_MININT32;
+  g_autofree gdouble *samples = block_unpack (block);
+  gdouble low = 0, high = 0;
+  for (gint64 i = 0; i < block->frames * block->format->layout.nb_channels; i++) {
+    low = MIN (samples[i], low);
+    high = MAX (samples[i], high);
   }
+  column->low = low;
+  column->high = high;
 }
 
 gint64

@@ -149,7 +149,7 @@ plot_draw (const MediaInput *input, const PlotOutput *output, MediaReport *repor
   if (!self->measuring)
     envelope_set_threshold (&chart->envelope, scan->findings.threshold_db);
   if (chart->envelope.end_seconds <= chart->envelope.start_seconds)
-    return fail (error, "has no audio between --from and --to: it ends at %.2f s",
+    return fail (error, "has no audio between --from and --to; its length is %.2f s",
                  (gdouble) report->duration / GST_SECOND);
   if (!write_picture (chart, file, g_str_equal (output->format, "svg"), error) ||
       !output_file_close (file, error) || !output_set_commit (output->files, error))
