@@ -21,11 +21,13 @@
 #define ROOM_PER_UNREST_OF_NOISE 2
 #define MOST_ROOM_OF_NOISE DB (5)
 #define MOST_ROOM_IN_PAUSES DB (3)
+#define MOST_ROOM_FAR_UNDER_SOUND DB (4.5)
+#define MOST_ABOVE_PROVEN_FLOOR DB (12)
 #define MOST_ABOVE_DIPS DB (31)
 #define MOST_ABOVE_STEADY_DIPS DB (35)
 
 /* Room under the sound. */
-#define BELOW_SOUND DB (22)
+#define BELOW_SOUND DB (24)
 #define FAR_BELOW_SOUND DB (50)
 #define BELOW_TONE DB (10)
 #define CLEAN_RANGE DB (34)
@@ -43,6 +45,7 @@
 #define NEAR_SOUND DB (6)
 #define TAIL_DROP DB (20)
 #define TAIL_ABOVE_DIPS DB (14)
+#define MOST_ROOM_IN_TAIL DB (3)
 #define TAIL_SLOTS 2
 
 /* A steady background. */
@@ -52,11 +55,16 @@
 #define STEADY_PEAKS DB (4)
 #define EVEN_RANGE DB (6)
 #define STEADY_SLOTS 3
+#define PROVEN_SLOTS 8
 #define RECENT_SLOTS 4
 
 #define NOISE_GLIDE 0.4
 #define ONLY_NOISE_PERCENT 70
 #define STILL_ONLY_NOISE_PERCENT 50
+#define RESTLESS DB (2.5)
+#define STRAY_PEAKS DB (12)
+#define LEAST_NOISE_CREDIT 24
+#define STRAY_COST 4
 #define RUMBLE_RANGE DB (20)
 #define TONE_SLOTS 4
 
@@ -196,26 +204,45 @@ faint_rumble_top (const Floor *floor)
 
 /* Whether there is hardly anything but steady noise, whose level jumps about where that of speech
  * glides. It takes more to begin to think so than to go on. */
-static void
-follow_noise (NsrJudge *judge, const Floor *floor)
+static gboolean
+looks_like_noise (const NsrJudge *judge, const Floor *floor)
 {
   const guint percent = judge->is_only_noise ? STILL_ONLY_NOISE_PERCENT : ONLY_NOISE_PERCENT;
   const guint recent = judge->is_only_noise ? 1 : RECENT_SLOTS;
-  const gboolean is_faint = judge->most[judge->newest] < faint_rumble_top (floor);
 
-  judge->faint_slots = is_faint ? MIN (judge->faint_slots + 1, NSR_JUDGE_SLOTS) : 0;
-  judge->is_only_noise = floor->recent >= recent && floor->slots * 100 >= judge->slots * percent &&
-                         judge->glide < NOISE_GLIDE && floor->mean < HIGHEST_LONE_NOISE;
+  return floor->recent >= recent && floor->slots * 100 >= judge->slots * percent &&
+         judge->glide < NOISE_GLIDE && floor->mean < HIGHEST_LONE_NOISE;
 }
 
-/* The threshold that would clear the floor. */
+/* Restless noise strays by chance. Once it has long been alone, a few such slots are let pass. */
+static void
+follow_noise (NsrJudge *judge, const Floor *floor)
+{
+  const gint most = judge->most[judge->newest];
+
+  judge->faint_slots =
+      most < faint_rumble_top (floor) ? MIN (judge->faint_slots + 1, NSR_JUDGE_SLOTS) : 0;
+  if (looks_like_noise (judge, floor)) {
+    judge->is_only_noise = TRUE;
+    judge->noise_credit = MIN (judge->noise_credit + 1, NSR_JUDGE_SLOTS);
+  } else {
+    judge->is_only_noise = judge->noise_credit >= LEAST_NOISE_CREDIT && floor->unrest > RESTLESS &&
+                           most < floor->top + STRAY_PEAKS;
+    judge->noise_credit = judge->is_only_noise ? judge->noise_credit - STRAY_COST : 0;
+  }
+}
+
+/* The threshold that would clear the floor. One that many slots rest on needs little room, and a
+ * weaker talker may lie just above it. */
 static gint
 wanted_threshold (const Floor *floor)
 {
-  const gint threshold = floor->top + ABOVE_FLOOR + ROOM_PER_UNREST * floor->unrest;
   const gint most = floor->slots >= STEADY_SLOTS ? MOST_ABOVE_STEADY_DIPS : MOST_ABOVE_DIPS;
+  gint room = ABOVE_FLOOR + ROOM_PER_UNREST * floor->unrest;
 
-  return MIN (threshold, MIN (floor->dips + most, HIGHEST_THRESHOLD));
+  if (floor->slots >= PROVEN_SLOTS)
+    room = MIN (room, MOST_ABOVE_PROVEN_FLOOR);
+  return MIN (floor->top + room, MIN (floor->dips + most, HIGHEST_THRESHOLD));
 }
 
 /* Whether a good part of the slots with any sound stand clear of the background. */
@@ -241,11 +268,13 @@ threshold_under_sound (const NsrJudge *judge, const Floor *floor)
 {
   const gint cleanness = judge->sound - floor->dips - CLEAN_RANGE;
   const gint threshold = judge->sound - BELOW_SOUND + MAX (cleanness, 0);
-  const gint clear = floor->top + ABOVE_FLOOR + MIN (floor->unrest, MOST_ROOM_IN_PAUSES);
+  const gint room = judge->sound > floor->top + CLEAR_OF_BACKGROUND ? MOST_ROOM_FAR_UNDER_SOUND
+                                                                    : MOST_ROOM_IN_PAUSES;
+  const gint clear = floor->top + ABOVE_FLOOR + MIN (floor->unrest, room);
 
-  if (!floor->is_pause || !sound_is_clear (judge, floor))
+  if (!floor->is_pause || (cleanness >= 0 && threshold >= clear))
     return threshold;
-  return cleanness < 0 ? clear : MAX (threshold, clear);
+  return sound_is_clear (judge, floor) ? clear : threshold;
 }
 
 /* The highest threshold for which there is evidence that the floor is not itself the sound. */
@@ -269,20 +298,22 @@ allowed_threshold (const NsrJudge *judge, const Floor *floor)
   return is_tone ? MIN (threshold, judge->mean[judge->newest] - BELOW_TONE) : threshold;
 }
 
-/* Words trail off, and weak ones follow strong ones. */
+/* Words trail off, and weak ones follow strong ones. The tail's last slot leaves restless noise
+ * more room, since a false hit there would lengthen the region most. */
 static gint
 lower_after_sound (NsrJudge *judge, const Floor *floor, gint threshold)
 {
   const gint most = judge->most[judge->newest];
+  gint clear = floor->top + ABOVE_FLOOR;
 
   if (most > threshold + STRONG_SOUND ||
       (most > threshold + NEAR_SOUND && most > judge->sound - NEAR_SOUND))
     judge->tail_slots = TAIL_SLOTS;
   if (judge->tail_slots == 0)
     return threshold;
-  judge->tail_slots--;
-  return MIN (threshold, MAX (threshold - TAIL_DROP,
-                              MIN (floor->top + ABOVE_FLOOR, floor->dips + TAIL_ABOVE_DIPS)));
+  if (--judge->tail_slots == 0 && floor->slots >= STEADY_SLOTS)
+    clear += MIN (floor->unrest / 2, MOST_ROOM_IN_TAIL);
+  return MIN (threshold, MAX (threshold - TAIL_DROP, MIN (clear, floor->dips + TAIL_ABOVE_DIPS)));
 }
 
 guint

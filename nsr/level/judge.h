@@ -31,10 +31,11 @@ typedef struct {
 
   gdouble glide; /* the mean of the last few slots' */
   gboolean is_only_noise;
-  guint faint_slots; /* in a row, up to now */
-  guint flat_slots;  /* likewise */
-  guint gated_slots; /* left for which a stretch of digital silence is remembered */
-  guint tail_slots;  /* left for which a sound may be trailing off */
+  guint noise_credit; /* grows while the audio looks like noise alone */
+  guint faint_slots;  /* in a row, up to now */
+  guint flat_slots;   /* likewise */
+  guint gated_slots;  /* left for which a stretch of digital silence is remembered */
+  guint tail_slots;   /* left for which a sound may be trailing off */
 } NsrJudge;
 
 /* These return the threshold from now on. */

@@ -14,7 +14,7 @@
 #define DIGITAL_SILENCE 1e-12
 #define ROUNDING_NOISE 2e-10
 /* Hum and the rumble in pink noise glide too, but over less than this ratio. */
-#define GLIDE_RANGE 5
+#define GLIDE_RANGE 6
 
 void
 nsr_tracker_start (NsrTracker *tracker, guint rate, guint cell, guint window, gboolean live)
@@ -225,9 +225,8 @@ void
 nsr_tracker_open (NsrTracker *tracker, const gdouble *energies, gsize count)
 {
   const guint slot_steps = tracker->slot_steps;
-  const gsize first =
-      count >= tracker->opening_cells ? lead_in (energies, tracker->opening_cells) : 0;
-  const guint steps = (MIN (count, tracker->opening_cells) - first) / tracker->step_cells;
+  const gsize first = count == tracker->opening_cells ? lead_in (energies, count) : 0;
+  const guint steps = (count - first) / tracker->step_cells;
 
   /* Longer slots, so that all of the opening has its say. */
   if (steps >= slot_steps)

@@ -33,8 +33,8 @@ typedef struct {
 
 /* Begins at the lowest threshold. `live` shortens the opening. */
 void nsr_tracker_start (NsrTracker *tracker, guint rate, guint cell, guint window, gboolean live);
-/* Sets the threshold of a stream's opening from its first `opening_cells`; it may be given more, or
- * all cells of a shorter stream. The stream is then added from its first cell. */
+/* Sets the threshold of a stream's opening from its first `opening_cells`, or from all cells of a
+ * shorter stream. The stream is then added from its first cell. */
 void nsr_tracker_open (NsrTracker *tracker, const gdouble *energies, gsize count);
 
 /* The limit (engine.h) now, where `lowest` is the energy of a window that it stays at or above. */

@@ -52,6 +52,43 @@ test_quiet_talker_after_a_loud_one (void)
   assert_kept (&scene, 6, 11);
 }
 
+/* Noise whose level jumps every 16 ms, by up to 3 dB either way, much as that of pink noise does.
+ */
+static void
+restless_noise (Scene *scene, gdouble length, gdouble level_db)
+{
+  for (guint step = 0; step < length / 0.016; step++)
+    noise (scene, step * 0.016, fmin ((step + 1) * 0.016, length),
+           level_db + g_rand_double_range (scene->random, -3, 3));
+}
+
+static void
+test_far_talker_in_turns_with_a_near_one (void)
+{
+  g_auto (Scene) scene = new_scene (34);
+
+  restless_noise (&scene, 34, -63);
+  for (guint turn = 0; turn < 8; turn++)
+    speech (&scene, 2 + 4 * turn, 4.8 + 4 * turn, turn % 2 ? -43 : -18);
+  play (&scene);
+  for (guint turn = 0; turn < 8; turn++) {
+    assert_kept (&scene, 2 + 4 * turn, 4.8 + 4 * turn);
+    assert_pause (&scene, 4.8 + 4 * turn, 6 + 4 * turn);
+  }
+}
+
+static void
+test_restless_noise_swells_briefly (void)
+{
+  g_auto (Scene) scene = new_scene (20);
+
+  restless_noise (&scene, 20, -50);
+  for (guint step = 0; step < 40; step++)
+    noise (&scene, 15 + step * 0.016, 15.016 + step * 0.016, -50 + 4.5 * sin (step * 0.4));
+  play (&scene);
+  assert_pause (&scene, 2, 20);
+}
+
 static void
 test_weak_words_before_any_pause (void)
 {
@@ -365,6 +402,8 @@ main (int argc, char **argv)
   g_test_add_func ("/auto-threshold/steady-noise", test_pauses_under_any_steady_noise);
   g_test_add_func ("/auto-threshold/unbroken-speech", test_unbroken_speech_from_the_first_frame);
   g_test_add_func ("/auto-threshold/quiet-talker", test_quiet_talker_after_a_loud_one);
+  g_test_add_func ("/auto-threshold/far-talker", test_far_talker_in_turns_with_a_near_one);
+  g_test_add_func ("/auto-threshold/swell", test_restless_noise_swells_briefly);
   g_test_add_func ("/auto-threshold/weak-words", test_weak_words_before_any_pause);
   g_test_add_func ("/auto-threshold/trailing-off", test_word_trails_off_into_restless_noise);
   g_test_add_func ("/auto-threshold/dropout", test_dropout_is_not_the_floor);
