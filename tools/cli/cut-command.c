@@ -16,7 +16,8 @@ static void
 keep_region (gpointer data, const GstStructure *region)
 {
   const Cutting *self = data;
-  const GstClockTime times[] = {region_field (region, "start"), region_field (region, "end")};
+  const GstClockTime times[] = {message_get_number (region, "start"),
+                                message_get_number (region, "end")};
   g_array_append_vals (self->regions, times, G_N_ELEMENTS (times));
 }
 

@@ -42,9 +42,3 @@ job_input (const Job **state, void (*region) (gpointer, const GstStructure *))
                       .progress = show_progress,
                       .data = state};
 }
-
-guint64
-region_field (const GstStructure *region, const gchar *name)
-{
-  return g_value_get_uint64 (gst_structure_get_value (region, name));
-}

@@ -28,9 +28,6 @@ gchar *job_output_path (const Job *job, guint index);
  * gets, and has the job as its first member. */
 MediaInput job_input (const Job **state, void (*region) (gpointer, const GstStructure *));
 
-/* A guint64 field of an nsr-region message. */
-guint64 region_field (const GstStructure *region, const gchar *name);
-
 static inline gdouble
 to_seconds (GstClockTime time)
 {

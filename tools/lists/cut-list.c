@@ -53,8 +53,8 @@ static void
 keep_region (gpointer data, const GstStructure *region)
 {
   const CutList *self = data;
-  const Clip clip = {.sound_start = region_field (region, "start"),
-                     .sound_end = region_field (region, "end")};
+  const Clip clip = {.sound_start = message_get_number (region, "start"),
+                     .sound_end = message_get_number (region, "end")};
   g_array_append_val (self->clips, clip);
 }
 

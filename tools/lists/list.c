@@ -14,7 +14,7 @@ typedef struct {
 static gdouble
 region_seconds (const GstStructure *region, const gchar *name)
 {
-  return to_seconds (region_field (region, name));
+  return to_seconds (message_get_number (region, name));
 }
 
 static void
@@ -24,7 +24,7 @@ print_table_row (gpointer data, const GstStructure *region)
   const gdouble start = region_seconds (region, "start"), end = region_seconds (region, "end");
   g_autofree gchar *name = printable (job->input);
   console_print (job, "%5" G_GUINT64_FORMAT " %10.3f %10.3f %10.3f  %s",
-                 region_field (region, "index"), start, end, end - start, name);
+                 message_get_number (region, "index"), start, end, end - start, name);
 }
 
 static void
@@ -40,7 +40,7 @@ print_json (gpointer data, const GstStructure *region)
     if (gst_structure_get_double (region, field, &level))
       json_object_set_double_member (object, field, level);
     else
-      json_object_set_int_member (object, field, region_field (region, field));
+      json_object_set_int_member (object, field, message_get_number (region, field));
   }
   g_autofree gchar *json = format_json_line (object);
   console_print (job, "%s", json);
@@ -58,9 +58,9 @@ print_csv_row (gpointer data, const GstStructure *region)
     g_string_prepend (name, "./");
   console_print (job,
                  "\"%s\",%" G_GUINT64_FORMAT ",%.6f,%.6f,%" G_GUINT64_FORMAT ",%" G_GUINT64_FORMAT,
-                 name->str, region_field (region, "index"), region_seconds (region, "start"),
-                 region_seconds (region, "end"), region_field (region, "start-frame"),
-                 region_field (region, "end-frame"));
+                 name->str, message_get_number (region, "index"), region_seconds (region, "start"),
+                 region_seconds (region, "end"), message_get_number (region, "start-frame"),
+                 message_get_number (region, "end-frame"));
 }
 
 static void
@@ -70,7 +70,7 @@ print_audacity_label (gpointer data, const GstStructure *region)
   g_autofree gchar *base = g_path_get_basename (job->input);
   g_autofree gchar *name = printable (base);
   console_print (job, "%.6f\t%.6f\t%s %" G_GUINT64_FORMAT, region_seconds (region, "start"),
-                 region_seconds (region, "end"), name, region_field (region, "index"));
+                 region_seconds (region, "end"), name, message_get_number (region, "index"));
 }
 
 static const Listing listings[] = {
