@@ -3,10 +3,6 @@
 
 #include "times.h"
 
-/* Each buffer moves the deadline. The thread is woken for that only if it would otherwise be later
- * than this; when it wakes too early, it waits again. */
-#define SLACK (20 * GST_MSECOND)
-
 struct GstNsrWatchdog {
   GstPad *pad;
   GstNsrStallFunc on_stall;
@@ -130,6 +126,7 @@ wake (GstNsrWatchdog *self)
     g_cond_signal (&self->changed);
 }
 
+/* Most buffers move the deadline later. The thread then wakes too early, and waits again. */
 static void
 start_wait (GstNsrWatchdog *self)
 {
@@ -138,7 +135,7 @@ start_wait (GstNsrWatchdog *self)
   self->since = gst_clock_get_time (self->clock);
   if (!self->thread)
     self->thread = g_thread_new ("nsrdetect:watch", watch, self);
-  else if (!self->wait || gst_clock_id_get_time (self->wait) > get_deadline (self) + SLACK)
+  else if (!self->wait || gst_clock_id_get_time (self->wait) > get_deadline (self))
     wake (self);
 }
 
