@@ -31,18 +31,15 @@ gst_nsr_controls_free (GstNsrControls *self)
 
 /* The detector belongs to the streaming thread, so a spare one judges the properties. */
 static gboolean
-try_out (const GstNsrControls *self, GError **error)
+try_out (const GstNsrControls *self, gboolean live, GstNsrSnapshot *trial, GError **error)
 {
-  GstNsrSnapshot trial;
-
-  if (!gst_nsr_snapshot_init (&trial, &self->properties, &self->in_force.info,
-                              self->in_force.detector.live, error))
+  if (!gst_nsr_snapshot_init (trial, &self->properties, &self->in_force.info, live, error))
     return FALSE;
-  trial.detector.backend = NSR_BACKEND_CPU;
+  trial->detector.backend = NSR_BACKEND_CPU;
 
-  g_autoptr (NsrDetector) detector = nsr_detector_new (&trial.detector, error);
+  g_autoptr (NsrDetector) detector = nsr_detector_new (&trial->detector, error);
 
-  return detector && gst_nsr_snapshot_complete (&trial, detector, error);
+  return detector && gst_nsr_snapshot_complete (trial, detector, error);
 }
 
 static gboolean
@@ -51,6 +48,7 @@ change_while_flowing (GstNsrControls *self, GstNsrPropertyId id, GParamSpec *spe
 {
   const GValue *current = gst_nsr_properties_get (&self->properties, id);
   g_auto (GValue) old = G_VALUE_INIT;
+  GstNsrSnapshot trial;
 
   if (!(spec->flags & GST_PARAM_MUTABLE_PLAYING)) {
     if (g_param_values_cmp (spec, value, current) == 0)
@@ -62,7 +60,7 @@ change_while_flowing (GstNsrControls *self, GstNsrPropertyId id, GParamSpec *spe
   if (gst_nsr_properties_is_given (&self->properties, id))
     g_value_copy (current, g_value_init (&old, G_VALUE_TYPE (current)));
   gst_nsr_properties_set (&self->properties, id, value);
-  if (try_out (self, error))
+  if (try_out (self, self->in_force.detector.live, &trial, error))
     return TRUE;
   gst_nsr_properties_set (&self->properties, id, &old);
   return FALSE;
@@ -134,4 +132,18 @@ gst_nsr_controls_copy (GstNsrControls *self)
   LOCK (self);
 
   return self->in_force;
+}
+
+GstClockTime
+gst_nsr_controls_get_latency (GstNsrControls *self, gboolean live)
+{
+  const GstNsrSnapshot *in_force = &self->in_force;
+  GstNsrSnapshot trial;
+  LOCK (self);
+
+  /* The streaming thread learns that its input is live only from the first caps. */
+  if (live && !in_force->detector.live && in_force->detector.rate > 0 &&
+      try_out (self, TRUE, &trial, NULL))
+    return trial.latency;
+  return in_force->latency;
 }

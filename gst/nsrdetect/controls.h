@@ -29,3 +29,5 @@ void gst_nsr_controls_commit (GstNsrControls *self, const GstNsrSnapshot *snapsh
 const GstNsrSnapshot *gst_nsr_controls_peek (const GstNsrControls *self);
 /* A copy of it, for the others. */
 GstNsrSnapshot gst_nsr_controls_copy (GstNsrControls *self);
+/* Its latency, or what that will be once the input is known to be live. */
+GstClockTime gst_nsr_controls_get_latency (GstNsrControls *self, gboolean live);

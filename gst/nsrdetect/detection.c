@@ -376,6 +376,12 @@ follow_events (GstNsrDetection *self, NsrEvent event, const gchar *ending)
 }
 
 guint64
+gst_nsr_detection_get_decided (const GstNsrDetection *self)
+{
+  return self->first_frame + nsr_detector_get_decided (self->detector);
+}
+
+guint64
 gst_nsr_detection_follow (GstNsrDetection *self)
 {
   NsrEvent event;
@@ -386,7 +392,7 @@ gst_nsr_detection_follow (GstNsrDetection *self)
     take_readings (self);
   if (G_UNLIKELY (nsr_detector_next_event (self->detector, &event)))
     follow_events (self, event, NULL);
-  return self->first_frame + nsr_detector_get_decided (self->detector);
+  return gst_nsr_detection_get_decided (self);
 }
 
 gboolean

@@ -28,7 +28,9 @@ void gst_nsr_detection_begin_stretch (GstNsrDetection *self, guint64 first_frame
 
 /* Takes the stretch's next audio, hole or event. Audio needs times only if it is to be held. */
 gboolean gst_nsr_detection_put (GstNsrDetection *self, const GstNsrItem *item, GError **error);
-/* Hands on what the detector has found. Returns the frame before which all is decided. */
+/* The frame before which all is decided. */
+guint64 gst_nsr_detection_get_decided (const GstNsrDetection *self);
+/* Hands on what the detector has found, and returns that frame. */
 guint64 gst_nsr_detection_follow (GstNsrDetection *self);
 /* Decides and hands on the rest of the stretch, and ends it. `reason` is for the log. */
 gboolean gst_nsr_detection_end_stretch (GstNsrDetection *self, const gchar *reason, GError **error);

@@ -107,16 +107,17 @@ watch_for_deadlock (GstNsrDetect *self)
   gst_nsr_watchdog_arm (self->deadlock_watchdog, DEADLOCK_TIME);
 }
 
-static void
+static GstClockTime
 on_stall (gpointer stream, GstClockTime waited)
 {
-  gst_nsr_stream_stall (stream, waited);
+  return gst_nsr_stream_stall (stream, waited);
 }
 
-static void
+static GstClockTime
 on_deadlock (gpointer stream, GstClockTime waited)
 {
   gst_nsr_stream_unblock_others (stream);
+  return 0;
 }
 
 static gboolean
@@ -249,7 +250,7 @@ query_latency (GstNsrDetect *self, GstQuery *query)
     return FALSE;
   gst_query_parse_latency (query, &live, &min, &max);
 
-  const GstClockTime latency = gst_nsr_controls_copy (self->controls).latency;
+  const GstClockTime latency = gst_nsr_controls_get_latency (self->controls, live);
 
   /* An unbounded hold is refused on live input, and other input has no use for a latency. */
   if (GST_CLOCK_TIME_IS_VALID (latency))

@@ -8,8 +8,10 @@
 #include "meta.h"
 #include "times.h"
 
-/* How long a buffer can be in doubt. So large a jump forward is believed at once. */
+/* How long a buffer can be in doubt. So large a jump is believed as soon as two buffers agree. */
 #define MAX_DOUBT GST_SECOND
+/* Timestamps that move off the count by no more than this a buffer are drifting, beyond doubt. */
+#define MAX_CREEP (2 * GST_MSECOND)
 
 /* Buffers in doubt, and the events among them. Their frames are numbered as if no hole came first.
  */
@@ -247,7 +249,9 @@ gst_nsr_intake_settle (GstNsrIntake *self, GError **error)
                     : step > 0                 ? "a hole"
                                                : "a step back");
   if (step > self->tolerance) {
-    if (!hand_on_hole (self, gst_nsr_timeline_get_frame (self->timeline, pts), NULL, error))
+    const guint64 end = gst_nsr_timeline_get_frame (self->timeline, MIN (pts, self->segment->stop));
+
+    if (!hand_on_hole (self, end, NULL, error))
       return FALSE;
   } else {
     gst_nsr_timeline_add_anchor (self->timeline, self->end, pts);
@@ -273,13 +277,20 @@ weigh (GstNsrIntake *self, GstClockTime pts, GError **error)
          gst_nsr_intake_settle (self, error);
 }
 
-/* On live input, the wait has to fit into the latency. */
+/* On live input, the wait has to fit into the latency that earlier audio has left. */
 static guint64
 get_patience (const GstNsrIntake *self)
 {
-  const guint64 frames = gst_nsr_time_to_frames (MAX_DOUBT, get_rate (self));
+  const guint64 most = gst_nsr_time_to_frames (MAX_DOUBT, get_rate (self));
 
-  return self->snapshot->detector.live ? MIN (frames, self->snapshot->delay) : frames;
+  if (!self->snapshot->detector.live)
+    return most;
+
+  const guint64 held =
+      self->snapshot->holds ? self->end - gst_nsr_detection_get_decided (self->next) : 0;
+  const guint64 left = gst_nsr_subtract (self->snapshot->delay, held);
+
+  return MIN (left, most);
 }
 
 static gboolean
@@ -300,7 +311,9 @@ add_to_doubt (GstNsrIntake *self, GstBuffer *buffer, guint64 frames, GError **er
       doubt->least_frame = start;
       doubt->least_pts = pts;
     }
-    is_believed = is_first && (GST_BUFFER_IS_DISCONT (buffer) || lateness >= MAX_DOUBT);
+    is_believed =
+        is_first ? GST_BUFFER_IS_DISCONT (buffer) || fabs (lateness - self->lateness) <= MAX_CREEP
+                 : fabs (doubt->least_lateness) >= MAX_DOUBT;
   }
   doubt->end = start + frames;
   if (!self->snapshot->holds && gst_nsr_buffer_is_borrowed (buffer))
@@ -360,17 +373,17 @@ place (GstNsrIntake *self, GstBuffer *buffer, guint64 frames, GError **error)
   return hand_on_audio (self, buffer, frames, error);
 }
 
-/* Audio has come from beyond the segment, so whatever is missing before its stop is a hole. */
+/* Audio from beyond the segment is of no use, unless it may tell of a hole or be stamped wrongly.
+ */
 static gboolean
-reach_stop (GstNsrIntake *self, GError **error)
+is_past_stop (const GstNsrIntake *self, GstClockTime pts)
 {
   const GstClockTime stop = self->segment->stop;
 
-  if (!self->in_stretch)
-    return TRUE;
-  return gst_nsr_intake_settle (self, error) &&
-         (gst_nsr_timeline_get_lateness (self->timeline, self->end, stop) <= self->tolerance ||
-          hand_on_hole (self, gst_nsr_timeline_get_frame (self->timeline, stop), NULL, error));
+  if (G_LIKELY (pts < stop) || !GST_CLOCK_TIME_IS_VALID (pts))
+    return FALSE;
+  return !self->in_stretch ||
+         gst_nsr_timeline_get_lateness (self->timeline, self->end, stop) <= self->tolerance;
 }
 
 /* Takes `buffer`, and returns it fit to be held: without what upstream may be waiting to get back,
@@ -410,10 +423,9 @@ gst_nsr_intake_put_buffer (GstNsrIntake *self, GstBuffer *buffer, GError **error
   }
   self->buffer_frames = frames;
 
-  if (G_UNLIKELY (GST_BUFFER_PTS (buffer) >= self->segment->stop) &&
-      GST_BUFFER_PTS_IS_VALID (buffer)) {
+  if (is_past_stop (self, GST_BUFFER_PTS (buffer))) {
     gst_buffer_unref (buffer);
-    return reach_stop (self, error);
+    return TRUE;
   }
   /* Within a stretch, a timestamp before the segment is only jitter or a step. */
   if (G_UNLIKELY (!self->in_stretch)) {
@@ -478,7 +490,26 @@ gst_nsr_intake_presume_hole (GstNsrIntake *self, guint64 frames, GError **error)
     return FALSE;
   self->presumed += frames;
   self->lateness = 0;
-  return hand_on_hole (self, self->end + frames, NULL, error);
+
+  const GstNsrItem hole = {
+      .start = self->end, .end = self->end + frames, .kind = GST_NSR_ITEM_HOLE, .presumed = TRUE};
+
+  self->end = hole.end;
+  return gst_nsr_detection_put (self->next, &hole, error);
+}
+
+gboolean
+gst_nsr_intake_interrupt_stretch (GstNsrIntake *self, GError **error)
+{
+  GstMemory *partial = g_steal_pointer (&self->partial);
+  const GstClockTime pts = gst_nsr_timeline_get_pts (self->timeline, self->end - self->presumed);
+
+  gst_nsr_timeline_take_back (self->timeline, self->end, pts, self->presumed);
+
+  const gboolean ok = gst_nsr_intake_end_stretch (self, "the input has stalled", error);
+
+  self->partial = partial;
+  return ok;
 }
 
 gboolean

@@ -33,6 +33,10 @@ gboolean gst_nsr_intake_settle (GstNsrIntake *self, GError **error);
 /* Settles, and ends the stretch here and in the detection. `reason` is for the log. */
 gboolean gst_nsr_intake_end_stretch (GstNsrIntake *self, const gchar *reason, GError **error);
 
+/* The same after a presumed hole. The input can go on from where it stopped, even within a frame.
+ */
+gboolean gst_nsr_intake_interrupt_stretch (GstNsrIntake *self, GError **error);
+
 gboolean gst_nsr_intake_is_in_stretch (const GstNsrIntake *self);
 /* The frame after the last that was handed on. */
 guint64 gst_nsr_intake_get_end (const GstNsrIntake *self);

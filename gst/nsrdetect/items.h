@@ -33,6 +33,7 @@ typedef struct {
   GstNsrItemKind kind;
   GstNsrFate fate; /* of audio, once the action has decided it */
   bool anchored;   /* the timeline has an anchor at the audio's first frame */
+  bool presumed;   /* the hole stands for a stall, so it may not be real */
   bool in_region;
   bool last; /* the audio is the last of its region */
 } GstNsrItem;

@@ -25,11 +25,12 @@ struct GstNsrRetimer {
 
   GstSegment input; /* in time */
   guint32 seqnum;
-  gboolean sent_other_format;   /* downstream has the input's segment, which is not in time */
-  gboolean has_stamped;         /* since the last flush */
-  GstClockTimeDiff lead;        /* by how much running times are earlier than the input's */
-  GstClockTime stale_base_time; /* the element's at the last flush */
-  GstClockTime pause_began;     /* by the clock, in running time */
+  gboolean sent_other_format;     /* downstream has the input's segment, which is not in time */
+  gboolean has_stamped;           /* since the last flush */
+  GstClockTimeDiff lead;          /* by how much running times are earlier than the input's */
+  GstClockTime stale_base_time;   /* the element's at the last flush */
+  gboolean pause_is_in_real_time; /* so skipping it saves nothing */
+  GstClockTime pause_began;       /* by the clock, in running time */
 
   GMutex lock; /* for other threads to read the two below */
   gboolean has_segment;
@@ -102,6 +103,7 @@ gst_nsr_retimer_reset (GstNsrRetimer *self)
   self->has_stamped = FALSE;
   self->lead = 0;
   self->pause_began = 0;
+  self->pause_is_in_real_time = FALSE;
 }
 
 void
@@ -208,6 +210,8 @@ gst_nsr_retimer_begin_pause (GstNsrRetimer *self)
   const GstClockTime now = read_clock (self);
 
   self->pause_began = GST_CLOCK_TIME_IS_VALID (now) ? now : 0;
+  self->pause_is_in_real_time =
+      self->snapshot->detector.live && self->pause_began > get_running_time_reached (self);
 }
 
 /* Reading through a long blank takes time, and a sink discards audio whose time has passed. */
@@ -215,16 +219,17 @@ static GstClockTime
 catch_up (const GstNsrRetimer *self, GstClockTime reached, GstClockTime pts, GstNsrJoin join)
 {
   const GstClockTime now = read_clock (self);
-  const gboolean starved = join == GST_NSR_JOIN_AFTER_PREROLL
+  const gboolean live = self->snapshot->detector.live;
+  /* Live audio cannot be played before it has arrived, however short the pause. */
+  const gboolean starved = live || join == GST_NSR_JOIN_AFTER_PREROLL
                                ? now > reached
                                : gst_nsr_subtract (now, self->pause_began) > MAX_WAIT;
 
   if (!GST_CLOCK_TIME_IS_VALID (now) || !starved)
     return reached;
 
-  const GstClockTime in_time = self->snapshot->detector.live
-                                   ? gst_nsr_to_running_time (&self->input, pts)
-                                   : gst_nsr_time_add (now, HEAD_START);
+  const GstClockTime in_time =
+      live ? gst_nsr_to_running_time (&self->input, pts) : gst_nsr_time_add (now, HEAD_START);
 
   GST_DEBUG_OBJECT (self->element, "skipping took until running time %" GST_TIME_FORMAT,
                     GST_TIME_ARGS (now));
@@ -308,6 +313,9 @@ gst_nsr_retimer_end_stretch (GstNsrRetimer *self)
 void
 gst_nsr_retimer_count_saved (GstNsrRetimer *self, guint64 frames)
 {
+  if (self->timing == GST_NSR_TIMING_SKIP && self->pause_is_in_real_time)
+    return;
+
   const gdouble before = atomic_load_explicit (&self->time_saved, memory_order_relaxed);
   const gdouble speed = GST_AUDIO_INFO_RATE (self->format) * self->input.rate;
 

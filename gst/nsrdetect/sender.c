@@ -261,10 +261,10 @@ note_removal (GstNsrSender *self, const GstNsrItem *item)
 {
   const GstNsrTiming timing = get_timing (self);
 
-  if (timing != GST_NSR_TIMING_KEEP)
-    gst_nsr_retimer_count_saved (self->retimer, item->end - item->start);
   if (timing == GST_NSR_TIMING_SKIP && self->untold_frames == 0)
     gst_nsr_retimer_begin_pause (self->retimer);
+  if (timing != GST_NSR_TIMING_KEEP && !item->presumed)
+    gst_nsr_retimer_count_saved (self->retimer, item->end - item->start);
   self->untold_frames += item->end - item->start;
   self->follows_on = FALSE;
   self->resyncs |= timing == GST_NSR_TIMING_KEEP;

@@ -611,33 +611,45 @@ has_undecided_audio (const GstNsrStream *self)
          gst_nsr_backlog_get_bytes (self->backlog) > 0;
 }
 
-void
-gst_nsr_stream_stall (GstNsrStream *self, GstClockTime waited)
+/* The detector goes on if it can, so that it knows the audio and the silence when the feed returns.
+ * It may need more silence than there has been to decide on all it has. */
+static void
+count_stall_as_hole (GstNsrStream *self, GstClockTime waited)
 {
-  if (!follow_properties (self) || gst_nsr_stream_get_stall_time (self) == 0 ||
-      !upstream_is_feed (self))
-    return;
-  GST_DEBUG_OBJECT (self->element,
-                    "a stall: no input for %" GST_TIME_FORMAT ", which counts as a hole",
-                    GST_TIME_ARGS (waited));
-  if (!gst_nsr_intake_is_in_stretch (self->intake)) {
-    gst_nsr_detection_raise_alarm (self->detection, gst_nsr_intake_get_next_pts (self->intake));
-    return;
-  }
-
-  /* The detector goes on, so that it knows the audio and the silence when the feed returns. It may
-   * need more silence than there has been to decide on all it has. */
   const guint rate = self->snapshot->detector.rate;
   const guint64 most = self->snapshot->delay == NSR_UNBOUNDED ? rate : self->snapshot->delay;
   gboolean open = add_silence (self, gst_nsr_limit_to_frames (waited, rate));
+  GError *error = NULL;
 
   for (guint step = 0; open && step < STALL_STEPS; step++) {
     if (!has_undecided_audio (self) && gst_nsr_detection_get_frames_to_alarm (self->detection) == 0)
       return;
     open = add_silence (self, most / STALL_STEPS + 1);
   }
-  if (open && has_undecided_audio (self))
-    end_stretch (self, "the input has stalled");
+  if (!open || !has_undecided_audio (self))
+    return;
+  if (gst_nsr_intake_interrupt_stretch (self->intake, &error))
+    obey_stop_after (self);
+  else
+    fail (self, error);
+}
+
+GstClockTime
+gst_nsr_stream_stall (GstNsrStream *self, GstClockTime waited)
+{
+  const GstClockTime needed = follow_properties (self) ? gst_nsr_stream_get_stall_time (self) : 0;
+
+  if (needed == 0 || needed > waited)
+    return needed;
+  if (!upstream_is_feed (self))
+    return 0;
+  GST_DEBUG_OBJECT (self->element, "a stall: no input for %" GST_TIME_FORMAT,
+                    GST_TIME_ARGS (waited));
+  if (gst_nsr_intake_is_in_stretch (self->intake))
+    count_stall_as_hole (self, waited);
+  else
+    gst_nsr_detection_raise_alarm (self->detection, gst_nsr_intake_get_next_pts (self->intake));
+  return 0;
 }
 
 gboolean

@@ -30,8 +30,9 @@ gboolean gst_nsr_stream_event (GstNsrStream *self, GstEvent *event);
 
 /* For how long from now on no input would be a stall; 0 if it never would. */
 GstClockTime gst_nsr_stream_get_stall_time (const GstNsrStream *self);
-/* No input has come for the time `waited`. */
-void gst_nsr_stream_stall (GstNsrStream *self, GstClockTime waited);
+/* No input has come for the time `waited`. Returns the time that makes a stall if that is longer,
+ * and otherwise 0. */
+GstClockTime gst_nsr_stream_stall (GstNsrStream *self, GstClockTime waited);
 
 /* Whether it is waiting for input that a demuxer may not send until its other streams have moved
  * on, while those wait for this one's output. If no input comes soon, it has to stop waiting. */

@@ -92,9 +92,10 @@ report_if_stalled (GstNsrWatchdog *self)
 
     self->timeout = 0;
     g_mutex_unlock (&self->lock);
-    if (!is_flushing (self->pad))
-      self->on_stall (self->data, waited);
+    const GstClockTime longer = is_flushing (self->pad) ? 0 : self->on_stall (self->data, waited);
     g_mutex_lock (&self->lock);
+    if (self->timeout == 0)
+      self->timeout = longer;
   }
   GST_PAD_STREAM_UNLOCK (self->pad);
 }

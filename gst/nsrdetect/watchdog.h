@@ -8,8 +8,8 @@
 typedef struct GstNsrWatchdog GstNsrWatchdog;
 
 /* Called in the watchdog's thread, with the stream lock of its pad held, unless that is flushing.
- */
-typedef void (*GstNsrStallFunc) (gpointer data, GstClockTime waited);
+ * It returns 0, or a longer timeout for the same wait. */
+typedef GstClockTime (*GstNsrStallFunc) (gpointer data, GstClockTime waited);
 
 /* `pad` outlives it. */
 GstNsrWatchdog *gst_nsr_watchdog_new (GstPad *pad, GstNsrStallFunc on_stall, gpointer data);

@@ -66,8 +66,10 @@ compare_with_libnsr (const Stretch *stretch, gboolean complete)
     if (event.type == NSR_EVENT_ALARM) {
       if (alarms < stretch->alarms->len) {
         check_alarm (stretch, alarms, event.start);
-        g_assert_cmpfloat_with_epsilon (g_array_index (stretch->alarms, Alarm, alarms).level_db,
-                                        event.level_db, LEVEL_TOLERANCE);
+        /* Before the first few milliseconds have been measured, there is no level to tell. */
+        if (stretch->frames > stretch->info.rate / 60U)
+          g_assert_cmpfloat_with_epsilon (g_array_index (stretch->alarms, Alarm, alarms).level_db,
+                                          event.level_db, LEVEL_TOLERANCE);
       }
       alarms++;
     } else if (regions < stretch->regions->len) {

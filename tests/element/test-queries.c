@@ -40,6 +40,29 @@ GST_START_TEST (test_latency_adds_the_hold)
 }
 GST_END_TEST
 
+GST_START_TEST (test_live_latency_is_right_before_the_caps)
+{
+  g_autoptr (Rig) rig = rig_new_bare ("", TRUE);
+
+  fail_unless (rig_get_latency (rig) <= 300 * GST_MSECOND);
+}
+GST_END_TEST
+
+GST_START_TEST (test_odd_timestamps_delay_live_audio_by_one_buffer_at_most)
+{
+  g_autoptr (Rig) rig = rig_new_live ("action=mute");
+  const guint latency = rig_get_latency (rig) / GST_MSECOND;
+
+  for (guint i = 0; i < 400; i++) {
+    /* A step back in sound, in the padding and in silence. */
+    if (i % 130 == 80 || i == 130)
+      rig->frame -= 60;
+    rig_push (rig, rig_buffer (rig, 10, i < 100));
+    fail_unless (get_position_ms (rig) + latency + 10 >= rig->frame);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (test_changed_latency_is_announced)
 {
   g_autoptr (Rig) rig = rig_new_live ("window-length=100");
@@ -195,6 +218,8 @@ queries_suite (void)
   tcase_add_loop_test (tests, test_closed_up_timeline_has_no_end_and_no_seeking, 0,
                        G_N_ELEMENTS (timelines));
   tcase_add_test (tests, test_pull_mode_is_not_offered);
+  tcase_add_test (tests, test_live_latency_is_right_before_the_caps);
+  tcase_add_test (tests, test_odd_timestamps_delay_live_audio_by_one_buffer_at_most);
   return suite;
 }
 

@@ -145,6 +145,19 @@ GST_START_TEST (test_audio_after_a_blank_is_not_late)
 }
 GST_END_TEST
 
+GST_START_TEST (test_live_input_is_not_played_before_it_arrives)
+{
+  g_autoptr (Rig) rig = rig_new_live ("action=skip");
+
+  for (guint i = 0; i < 180; i++) {
+    rig_wait (rig, 10 * GST_MSECOND);
+    rig_push (rig, rig_buffer (rig, 10, i % 66 < 10));
+  }
+  assert_segments (rig, "!0@0 !460@460 !1120@1120");
+  assert_saved (rig, 0);
+}
+GST_END_TEST
+
 GST_START_TEST (test_clock_is_not_trusted_between_a_flush_and_the_next_preroll)
 {
   g_autoptr (Rig) rig = rig_new ("action=skip");
@@ -186,6 +199,7 @@ skip_suite (void)
   tcase_add_loop_test (tests, test_audio_after_a_blank_is_not_late, 0, G_N_ELEMENTS (blanks));
   tcase_add_test (tests, test_clock_is_not_trusted_between_a_flush_and_the_next_preroll);
   tcase_add_test (tests, test_opening_blank_prerolls_if_upstream_is_held_up);
+  tcase_add_test (tests, test_live_input_is_not_played_before_it_arrives);
   return suite;
 }
 

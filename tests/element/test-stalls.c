@@ -103,6 +103,38 @@ GST_START_TEST (test_alarm_time_can_be_set_during_a_stall)
 }
 GST_END_TEST
 
+GST_START_TEST (test_new_alarm_time_does_not_take_long_buffers_for_stalls)
+{
+  g_autoptr (Rig) rig = rig_new_live ("");
+
+  rig_push (rig, rig_buffer (rig, 1000, TRUE));
+  rig_messages (rig);
+  rig_set (rig, "alarm-time", "500000000");
+  assert_no_stall (rig, GST_SECOND);
+  rig_stall (rig, 250 * GST_MSECOND);
+  assert_messages (rig, "region:0-1250 alarm:1000");
+}
+GST_END_TEST
+
+GST_START_TEST (test_pipe_goes_on_from_within_a_frame)
+{
+  g_autoptr (Rig) rig = rig_new (ALARM "action=trim");
+  GstBuffer *audio = rig_buffer (rig, 1000, TRUE);
+  GstBuffer *rest = gst_buffer_copy_region (audio, GST_BUFFER_COPY_MEMORY, 1001, 999);
+  GstClockTime saved;
+
+  gst_buffer_set_size (audio, 1001);
+  rig_push (rig, audio);
+  rig_stall (rig, 2 * GST_SECOND);
+  rig_push (rig, rest);
+  rig_eos (rig);
+  g_object_get (rig->element, "time-saved", &saved, NULL);
+  assert_output (rig, "!audio:0-1000 eos");
+  assert_equals_uint64 (get_count (rig_get_message (rig, "nsr-summary"), "frames"), 1000);
+  assert_equals_uint64 (saved, 0);
+}
+GST_END_TEST
+
 GST_START_TEST (test_pausing_and_the_end_raise_no_alarm)
 {
   g_autoptr (Rig) rig = rig_new_live (ALARM);
@@ -161,6 +193,8 @@ stalls_suite (void)
   tcase_add_test (tests, test_pausing_and_the_end_raise_no_alarm);
   tcase_add_test (tests, test_waiting_for_downstream_raises_no_alarm);
   tcase_add_test (tests, test_slow_file_raises_no_alarm);
+  tcase_add_test (tests, test_new_alarm_time_does_not_take_long_buffers_for_stalls);
+  tcase_add_test (tests, test_pipe_goes_on_from_within_a_frame);
   return suite;
 }
 

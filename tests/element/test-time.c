@@ -220,6 +220,36 @@ GST_START_TEST (test_regions_follow_a_step_back_but_never_overlap)
 }
 GST_END_TEST
 
+GST_START_TEST (test_one_wild_timestamp_spoils_nothing)
+{
+  g_autoptr (Rig) rig = rig_new ("alarm-time=5000000000");
+
+  rig_segment (rig, 0, 100 * GST_SECOND, 0);
+  rig_play (rig, 500);
+  rig_push (rig, moved (rig_buffer (rig, 10, FALSE), 60 * GST_SECOND));
+  rig_play (rig, 490, 50);
+  rig_push (rig, moved (rig_buffer (rig, 10, TRUE), 3600 * GST_SECOND));
+  rig_play (rig, 0, 40, 900);
+  rig_eos (rig);
+  assert_messages (rig, "start:800 region:800-1350 summary");
+  assert_output (rig, "segment audio:0-2000 eos");
+}
+GST_END_TEST
+
+GST_START_TEST (test_hole_reaches_no_further_than_the_segment)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+
+  rig_segment (rig, 0, 2 * GST_SECOND, 0);
+  rig_play (rig, 0, 100);
+  rig->frame = 5000;
+  rig_play (rig, 0, 100);
+  rig_eos (rig);
+  assert_output (rig, "segment audio:0-100 eos");
+  assert_equals_uint64 (get_count (rig_get_message (rig, "nsr-summary"), "frames"), 2000);
+}
+GST_END_TEST
+
 GST_START_TEST (test_discont_stays_on_its_own_frame)
 {
   g_autoptr (Rig) rig = rig_new ("action=mute");
@@ -478,6 +508,8 @@ time_suite (void)
   tcase_add_test (tests, test_discont_discards_a_partial_frame);
   tcase_add_test (tests, test_empty_buffers_change_nothing);
   tcase_add_test (tests, test_pieces_have_their_own_offsets_and_audio_meta);
+  tcase_add_test (tests, test_one_wild_timestamp_spoils_nothing);
+  tcase_add_test (tests, test_hole_reaches_no_further_than_the_segment);
   return suite;
 }
 
