@@ -415,6 +415,7 @@ put_hole (GstNsrSender *self, const GstNsrItem *hole)
 void
 gst_nsr_sender_pass_event (GstNsrSender *self, GstEvent *event)
 {
+  GstClockTime pts, duration;
   GstCaps *caps;
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT) {
@@ -429,6 +430,11 @@ gst_nsr_sender_pass_event (GstNsrSender *self, GstEvent *event)
   if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
     gst_event_parse_caps (event, &caps);
     gst_audio_info_from_caps (&self->format, caps);
+  } else if (GST_EVENT_TYPE (event) == GST_EVENT_GAP) {
+    gst_event_parse_gap (event, &pts, &duration);
+    advance (self, pts, duration);
+    self->latest_input = (Extent){.pts = get_position (self)};
+    self->has_prerolled = TRUE;
   }
   push_event (self, event);
 }

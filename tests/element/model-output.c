@@ -86,7 +86,8 @@ decide_fates (Model *model)
       frame->region = &g_array_index (regions, Region, next);
 
     const gboolean after_all = !frame->region && begun + next == total;
-    const gboolean between = begun + next > 0 && !after_all;
+    /* Until the end, any pause may turn out to have a region after it. */
+    const gboolean between = begun + next > 0 && !(after_all && model_is_over (model));
 
     if (after_all && model_has_stopped (model) && !is_untouched (frame->treatment))
       frame->fate = REMOVED;
@@ -210,7 +211,8 @@ check_times (const Model *model, GstBuffer *buffer, const Frame *first, gsize fr
   const GstClockTime time = to_stream_time (&progress->segment, pts);
 
   assert_near (GST_BUFFER_DURATION (buffer), stretch_get_duration (stretch, frames), 0);
-  if (closes_up (first->treatment))
+  /* Under an earlier `split`, time may have gone by with no GAP event to show for it. */
+  if (closes_up (first->treatment) && (progress->before || model->treatments->len == 1))
     g_assert_cmpuint (pts, ==, progress->end);
   if (!squashes (first->treatment)) {
     assert_near (pts, stretch_get_pts (stretch, first->position), model->jitter);
@@ -342,7 +344,9 @@ check_event (const Model *model, const Sent *sent, Progress *progress)
     gst_event_parse_gap (event, &pts, &duration);
     g_assert_true (!is (sent->treatment, "split") || progress->before);
     g_assert_true (!closes_up (sent->treatment) || (duration == 0 && !progress->before));
-    if (!is_untouched (sent->treatment))
+    if (is_untouched (sent->treatment))
+      progress->end = pts + duration;
+    else
       check_order (model, pts, duration, progress);
     break;
   case GST_EVENT_CUSTOM_DOWNSTREAM:
