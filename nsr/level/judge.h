@@ -1,25 +1,22 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Judges from recent slots (tracker.h) what is background and what is sound, and so where the
- * threshold belongs. Levels are grades (nsr/grade.h), so every backend gets the same answer. All
- * that it remembers is forgotten again, however long the stream. */
+/* Judges from each slot (tracker.h) and the floor what is sound, and so where the threshold
+ * belongs. Levels are grades. All that it remembers is forgotten again, however long the stream. */
 #pragma once
 
-#include "nsr/nsr.h"
+#include "nsr/level/floor.h"
 
-/* About 11 s. */
-#define NSR_JUDGE_SLOTS 48
 /* -60 dBFS. A tone under it is no sound. */
 #define NSR_FAINT_LEVEL 1e-6
 
 typedef struct {
-  gint16 least, mean, most; /* the quietest step, the whole slot, and the loudest step */
-  gboolean is_flat;         /* its steps vary less than those of any noise */
-  gdouble glide;            /* the correlation of each step with the next; 0 if they vary little */
+  NsrSlotLevels levels;
+  gboolean is_flat; /* its steps vary less than those of any noise */
+  gdouble glide;    /* the correlation of each step with the next; 0 if they vary little */
 } NsrSlot;
 
 typedef struct {
-  gint16 least[NSR_JUDGE_SLOTS], mean[NSR_JUDGE_SLOTS], most[NSR_JUDGE_SLOTS]; /* rings */
-  guint newest, slots;
+  NsrFloor floor;
+  NsrSlotLevels now, before; /* of the last two slots; alike if there is only one */
 
   gint loudest, sound; /* the two highest levels of separate sounds; they sink while there is any */
   gint weak_most;      /* the highest of the last `weak_slots` with sound, all far under `sound` */

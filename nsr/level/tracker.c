@@ -36,10 +36,10 @@ nsr_tracker_start (NsrTracker *tracker, guint rate, guint cell, guint window, gb
 
 /* Levels above full scale are all alike to the threshold. So are those of 16-bit rounding and
  * under, which come and go with single samples and would make a floor look deep and restless. */
-static gint16
+static gint
 grade_of (gdouble level)
 {
-  return (gint16) nsr_grade (CLAMP (level, ROUNDING_NOISE, 1));
+  return (gint) nsr_grade (CLAMP (level, ROUNDING_NOISE, 1));
 }
 
 static void
@@ -52,9 +52,9 @@ end_slot (NsrTracker *tracker)
   const gdouble variation = sums->squares - sums->sum * mean;
   const gboolean varies = sums->most > GLIDE_RANGE * sums->least && variation < INFINITY;
   const NsrSlot slot = {
-      .least = grade_of (sums->least * per_frame),
-      .mean = grade_of (mean * per_frame),
-      .most = grade_of (sums->most * per_frame),
+      .levels = {.least = grade_of (sums->least * per_frame),
+                 .mean = grade_of (mean * per_frame),
+                 .most = grade_of (sums->most * per_frame)},
       /* The energy of noise varies by one part in the root of the frames summed, or more. */
       .is_flat = range * range * step < 2 * sums->least * sums->least,
       .glide = varies ? 1 - sums->jumps / (2 * variation) : 0,
