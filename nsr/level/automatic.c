@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "nsr/level/automatic.h"
 
-#include "nsr/cpu/kernels.h"
 #include "nsr/error.h"
 
 void
 nsr_automatic_init (NsrAutomatic *automatic, const NsrShape *shape)
 {
-  *automatic = (NsrAutomatic){.shape = *shape};
+  const NsrFormatKernels *kernels = &nsr_kernels_get ()->formats[shape->format];
+
+  *automatic = (NsrAutomatic){
+      .shape = *shape, .block_energies = kernels->block_energies[MIN (shape->channels, 3) - 1]};
   nsr_prober_init (&automatic->prober, shape);
   nsr_subtractor_init (&automatic->subtractor, shape);
 }
@@ -23,7 +25,8 @@ nsr_automatic_clear (NsrAutomatic *automatic)
 static void
 use_offsets (NsrAutomatic *automatic)
 {
-  nsr_subtractor_set (&automatic->subtractor, automatic->prober.offsets);
+  if (automatic->prober.has_offsets)
+    nsr_subtractor_set (&automatic->subtractor, automatic->prober.offsets);
 }
 
 void
@@ -81,7 +84,7 @@ correct (NsrAutomatic *automatic, const guint8 *data, guint64 *frames)
   const guint8 *corrected = data;
 
   /* Subtracting comes first, since it fetches the audio in order. */
-  if (G_UNLIKELY (subtractor->is_needed)) {
+  if (G_UNLIKELY (automatic->prober.has_offsets)) {
     *frames =
         MIN (*frames, MIN (subtractor->most_frames, nsr_prober_get_rest (&automatic->prober)));
     corrected = nsr_subtractor_run (subtractor, data, *frames);
@@ -95,7 +98,7 @@ nsr_automatic_feed (NsrAutomatic *automatic, NsrEngine *engine, const guint8 *da
                     GError **error)
 {
   /* Where it can, the engine goes first: it fetches the audio faster than scattered probes do. */
-  if (!automatic->subtractor.is_needed && frames <= nsr_prober_get_rest (&automatic->prober)) {
+  if (!automatic->prober.has_offsets && frames <= nsr_prober_get_rest (&automatic->prober)) {
     const gboolean fed = frames == 0 || engine->feed (engine, data, frames, error);
 
     probe (automatic, data, frames);
@@ -121,15 +124,14 @@ nsr_automatic_add_hole (NsrAutomatic *automatic, guint64 frames)
 
 /* The energies of cells as an engine reports them. So few are not worth a GPU's while. */
 static void
-measure_cells (const NsrShape *shape, const guint8 *data, gsize count, gdouble *energies)
+measure_cells (const NsrAutomatic *automatic, const guint8 *data, gsize count, gdouble *energies)
 {
+  const NsrShape *shape = &automatic->shape;
   const guint channels = shape->channels, block = MIN (shape->cell, NSR_MAX_BLOCK);
-  const NsrBlockEnergies block_energies =
-      nsr_kernels_get ()->formats[shape->format].block_energies[MIN (channels, 3) - 1];
   const gsize block_size = nsr_sample_size (shape->format) * channels * block;
 
   if (channels == 1 && block == shape->cell) {
-    block_energies (data, count, block, 1, energies);
+    automatic->block_energies (data, count, block, 1, energies);
     return;
   }
   for (gsize i = 0; i < count; i++) {
@@ -137,7 +139,7 @@ measure_cells (const NsrShape *shape, const guint8 *data, gsize count, gdouble *
 
     memset (sums, 0, channels * sizeof *sums);
     for (guint done = 0; done < shape->cell; done += block, data += block_size) {
-      block_energies (data, 1, block, channels, more);
+      automatic->block_energies (data, 1, block, channels, more);
       for (guint c = 0; c < channels; c++)
         sums[c] += more[c];
     }
@@ -166,7 +168,7 @@ nsr_automatic_open (NsrAutomatic *automatic, const guint8 *data, gsize frames)
     const guint8 *corrected =
         correct (automatic, data + done * cell * automatic->prober.frame_size, &part);
 
-    measure_cells (&automatic->shape, corrected, part / cell, energies + done);
+    measure_cells (automatic, corrected, part / cell, energies + done);
     done += part / cell;
   }
   nsr_tracker_open (&automatic->tracker, energies, cells);

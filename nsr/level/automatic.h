@@ -4,13 +4,15 @@
 #pragma once
 
 #include "nsr/audio.h"
+#include "nsr/cpu/kernels.h"
 #include "nsr/level/prober.h"
 #include "nsr/level/subtract.h"
 #include "nsr/level/tracker.h"
 
 typedef struct {
   NsrShape shape;
-  NsrTracker tracker; /* the owner gives it the engine's cells */
+  NsrBlockEnergies block_energies; /* for the opening */
+  NsrTracker tracker;              /* the owner gives it the engine's cells */
   NsrProber prober;
   NsrSubtractor subtractor;
 

@@ -3,8 +3,10 @@
 
 #include "nsr/level/units.h"
 
-/* The probes that are read before a group is first asked whether it needs the rest. */
-#define FIRST_PROBES 8
+/* After each run of this many probes, a group is asked whether it needs the rest. */
+#define RUN_PROBES 4
+/* In a long feed, a group's first probes are fetched this many groups early. */
+#define GROUPS_AHEAD 4
 
 void
 nsr_prober_init (NsrProber *prober, const NsrShape *shape)
@@ -32,10 +34,10 @@ group_frames (const NsrProber *prober)
   return (guint64) NSR_PROBES * prober->shape.cell;
 }
 
-/* Whether the first probes rule out any change, which spares nearly all the work on ordinary audio.
+/* Whether a run of probes rules out any change, which spares nearly all the work on ordinary audio.
  * Their signs are random, so nothing here branches on them. */
 NSR_INLINE gboolean
-is_plain (NsrFormat format, guint channels, const NsrProber *prober)
+is_plain (NsrFormat format, guint channels, const guint8 *run)
 {
   const gsize size = nsr_sample_size (format);
   gboolean plain = TRUE;
@@ -43,13 +45,13 @@ is_plain (NsrFormat format, guint channels, const NsrProber *prober)
   for (guint c = 0; c < channels; c++) {
     gboolean above = FALSE, below = FALSE;
 
-    for (gsize i = 0; i < FIRST_PROBES; i++) {
-      const gdouble value = nsr_sample_units (format, prober->probes + (i * channels + c) * size);
+    for (gsize i = 0; i < RUN_PROBES; i++) {
+      const gdouble value = nsr_sample_units (format, run + (i * channels + c) * size);
 
       above |= value > 0;
       below |= value < 0;
     }
-    plain &= above & below & (prober->offsets[c].value == 0);
+    plain &= above & below;
   }
   return plain;
 }
@@ -68,7 +70,8 @@ copy_probes (NsrFormat format, guint channels, NsrProber *prober, const guint8 *
               frame_size);
     else
       memset (probes + count * frame_size, nsr_silent_byte (format), frame_size);
-    if (++count == FIRST_PROBES && is_plain (format, channels, prober)) {
+    if (++count % RUN_PROBES == 0 && !prober->has_offsets &&
+        is_plain (format, channels, probes + (count - RUN_PROBES) * frame_size)) {
       prober->is_plain = TRUE;
       break;
     }
@@ -118,6 +121,11 @@ end_group (NsrProber *prober)
       !prober->is_plain && nsr_offsets_follow (prober->shape.format, prober->shape.channels,
                                                prober->probes, prober->offsets);
 
+  if (changed) {
+    prober->has_offsets = FALSE;
+    for (guint c = 0; c < prober->shape.channels; c++)
+      prober->has_offsets |= prober->offsets[c].value != 0;
+  }
   start_group (prober);
   return changed;
 }
@@ -147,6 +155,10 @@ nsr_prober_add (NsrProber *prober, const guint8 *data, guint64 *frames)
 
     gather (prober, data + done * prober->frame_size, part);
     done += part;
+    if (*frames - done > (GROUPS_AHEAD + 1) * group)
+      for (guint i = 0; i < RUN_PROBES; i++)
+        __builtin_prefetch (data +
+                            (done + GROUPS_AHEAD * group + prober->places[i]) * prober->frame_size);
     if (prober->position == group && end_group (prober)) {
       *frames = done;
       return TRUE;
@@ -159,6 +171,7 @@ void
 nsr_prober_start (NsrProber *prober, guint64 frame)
 {
   memset (prober->offsets, 0, prober->shape.channels * sizeof *prober->offsets);
+  prober->has_offsets = FALSE;
   start_group (prober);
   gather (prober, NULL, frame % group_frames (prober));
 }
@@ -177,12 +190,11 @@ gboolean
 nsr_prober_finds_offset (const NsrShape *shape, const guint8 *data, gsize frames)
 {
   NsrProber prober;
-  gboolean found = FALSE;
+  gboolean found;
 
   nsr_prober_init (&prober, shape);
   nsr_prober_open (&prober, data, frames);
-  for (guint c = 0; c < shape->channels; c++)
-    found |= prober.offsets[c].value != 0;
+  found = prober.has_offsets;
   nsr_prober_clear (&prober);
   return found;
 }

@@ -11,10 +11,11 @@ typedef struct {
   guint places[NSR_PROBES]; /* frames from a group's start */
   guint8 *probes;
   guint n_probes;
-  gboolean is_plain; /* the group's first probes have shown that there are still no offsets */
+  gboolean is_plain; /* some of the group's probes have shown that there are still no offsets */
   guint64 position;  /* frames into the group */
 
-  NsrOffset *offsets; /* for the frames not added yet */
+  NsrOffset *offsets;   /* for the frames not added yet */
+  gboolean has_offsets; /* one of them is not 0 */
 } NsrProber;
 
 void nsr_prober_init (NsrProber *prober, const NsrShape *shape);

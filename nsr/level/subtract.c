@@ -99,11 +99,6 @@ nsr_subtractor_set (NsrSubtractor *subtractor, const NsrOffset *offsets)
 {
   const gsize size = nsr_sample_size (subtractor->format), frame_size = frame_size_of (subtractor);
 
-  subtractor->is_needed = FALSE;
-  for (guint c = 0; c < subtractor->channels; c++)
-    subtractor->is_needed |= offsets[c].value != 0;
-  if (!subtractor->is_needed)
-    return;
   if (!subtractor->row) {
     subtractor->row = g_malloc (subtractor->row_frames * frame_size);
     subtractor->result = g_malloc (subtractor->most_frames * frame_size);

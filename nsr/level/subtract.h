@@ -10,7 +10,6 @@
 typedef struct {
   NsrFormat format;
   guint channels;
-  gboolean is_needed; /* some offset is not 0 */
   gsize row_frames, most_frames;
   guint8 *row;    /* the offsets as `row_frames` frames of audio */
   guint8 *result; /* room for `most_frames` */
@@ -19,6 +18,6 @@ typedef struct {
 void nsr_subtractor_init (NsrSubtractor *subtractor, const NsrShape *shape);
 void nsr_subtractor_clear (NsrSubtractor *subtractor);
 void nsr_subtractor_set (NsrSubtractor *subtractor, const NsrOffset *offsets);
-/* Only if `is_needed`: returns at most `most_frames` frames without their offsets, valid until the
+/* Once offsets are set: returns at most `most_frames` frames without their offsets, valid until the
  * next call. That is a whole number of cells. */
 const guint8 *nsr_subtractor_run (NsrSubtractor *subtractor, const guint8 *data, gsize frames);

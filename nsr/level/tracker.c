@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "nsr/level/tracker.h"
 
-#include "nsr/grade.h"
+#include "nsr/cpu/simd.h"
 
 #define STEP_SECONDS 0.016
 #define SLOT_SECONDS 0.225
@@ -67,22 +67,24 @@ end_slot (NsrTracker *tracker)
 /* A slot's length of silence is a gap. It discards the slot in progress, whose last step may be
  * silent in part, so that a tone would not look flat. A faint slot stays: it is all that tells of
  * the floor near 16-bit rounding. */
-NSR_INLINE void
-add_silent_step (NsrTracker *tracker, NsrSlotSums *sums)
+static void
+add_silent_step (NsrTracker *tracker)
 {
   if (tracker->silent_steps < tracker->slot_steps)
     tracker->silent_steps++;
   if (tracker->silent_steps < tracker->slot_steps)
     return;
   nsr_judge_add_gap (&tracker->judge);
-  if (sums->most * tracker->per_frame > NSR_FAINT_LEVEL)
-    *sums = (NsrSlotSums){0};
+  if (tracker->sums.most * tracker->per_frame > NSR_FAINT_LEVEL)
+    tracker->sums = (NsrSlotSums){0};
 }
 
 /* The first step after a gap is left out, for the same reason. */
-NSR_INLINE void
-add_audible_step (NsrTracker *tracker, NsrSlotSums *sums, gdouble step)
+static void
+add_audible_step (NsrTracker *tracker, gdouble step)
 {
+  NsrSlotSums *sums = &tracker->sums;
+
   if (G_UNLIKELY (tracker->silent_steps > 0)) {
     const gboolean ends_gap = tracker->silent_steps >= tracker->slot_steps;
 
@@ -100,38 +102,83 @@ add_audible_step (NsrTracker *tracker, NsrSlotSums *sums, gdouble step)
   sums->last = step;
 }
 
-/* Takes whole steps. One with digital silence in it is silent, and one that is not finite is left
- * out. The usual values of `step_cells` are constants. */
-NSR_INLINE void
-add_steps (NsrTracker *tracker, guint step_cells, const gdouble *energies, gsize count)
+/* One with digital silence in it is silent, and one that is not finite is left out. */
+static void
+add_any_steps (NsrTracker *tracker, const gdouble *energies, gsize steps)
 {
-  const gdouble silence = DIGITAL_SILENCE * tracker->cell;
-  NsrSlotSums sums = tracker->sums;
+  for (; steps > 0; steps--) {
+    gdouble step = 0, quietest = INFINITY;
 
-  for (gsize first = 0; first < count; first += step_cells) {
-    gdouble step = energies[first], quietest = step;
-
-    for (guint i = 1; i < step_cells; i++) {
-      step += energies[first + i];
-      quietest = MIN (quietest, energies[first + i]);
+    for (guint i = 0; i < tracker->step_cells; i++, energies++) {
+      step += *energies;
+      quietest = MIN (quietest, *energies);
     }
-    if (G_UNLIKELY (quietest < silence))
-      add_silent_step (tracker, &sums);
-    else if (G_LIKELY (step < INFINITY))
-      add_audible_step (tracker, &sums, step);
+    if (quietest < DIGITAL_SILENCE * tracker->cell)
+      add_silent_step (tracker);
+    else if (step < INFINITY)
+      add_audible_step (tracker, step);
   }
+}
+
+/* Begins a slot, in vectors, with steps that are all audible and finite. Returns how many it took,
+ * which is 0 if they are not. The usual values of `step_cells` are constants. */
+NSR_INLINE gsize
+add_ordinary_steps (NsrTracker *tracker, guint step_cells, const gdouble *energies, gsize steps)
+{
+  const Doubles none = {0};
+  Doubles quietest = none + INFINITY, least = quietest, most = none, last = none;
+  Doubles sum = none, squares = none, jumps = none;
+  NsrSlotSums sums = {.least = INFINITY, .steps = steps - steps % LANES};
+  gboolean is_audible = TRUE;
+
+  for (guint i = 0; i < step_cells; i++)
+    last += energies[i];
+  for (guint done = 0; done < sums.steps; done += LANES, energies += (gsize) LANES * step_cells) {
+    Doubles step = -none, jump;
+
+    for (guint i = 0; i < step_cells; i++) {
+      Doubles cells = none;
+
+      for (guint lane = 0; lane < LANES; lane++)
+        cells[lane] = energies[lane * step_cells + i];
+      step += cells;
+      quietest = min_doubles (quietest, cells);
+    }
+    least = min_doubles (least, step);
+    most = max_doubles (most, step);
+    sum += step;
+    squares += step * step;
+    jump = step - lanes_from (last, step, LANES - 1);
+    jumps += jump * jump;
+    last = step;
+  }
+  for (guint lane = 0; lane < LANES; lane++) {
+    is_audible &= quietest[lane] >= DIGITAL_SILENCE * tracker->cell;
+    sums.least = MIN (sums.least, least[lane]);
+    sums.most = MAX (sums.most, most[lane]);
+    sums.sum += sum[lane];
+    sums.squares += squares[lane];
+    sums.jumps += jumps[lane];
+  }
+  sums.last = last[LANES - 1];
+  if (!is_audible || !(sums.sum < INFINITY))
+    return 0;
   tracker->sums = sums;
+  return sums.steps;
 }
 
 static void
-add_whole_steps (NsrTracker *tracker, const gdouble *energies, gsize count)
+add_steps (NsrTracker *tracker, const gdouble *energies, gsize steps)
 {
-  if (tracker->step_cells == 2)
-    add_steps (tracker, 2, energies, count);
-  else if (tracker->step_cells == 3)
-    add_steps (tracker, 3, energies, count);
-  else
-    add_steps (tracker, tracker->step_cells, energies, count);
+  const guint step_cells = tracker->step_cells;
+  gsize done = 0;
+
+  if (tracker->sums.steps == 0 && tracker->silent_steps == 0 && steps >= LANES)
+    done = step_cells == 2   ? add_ordinary_steps (tracker, 2, energies, steps)
+           : step_cells == 3 ? add_ordinary_steps (tracker, 3, energies, steps)
+                             : add_ordinary_steps (tracker, step_cells, energies, steps);
+  if (done < steps)
+    add_any_steps (tracker, energies + done * step_cells, steps - done);
   if (tracker->sums.steps >= tracker->slot_steps)
     end_slot (tracker);
 }
@@ -150,12 +197,13 @@ skip_cells (NsrTracker *tracker, guint64 count)
 NSR_INLINE gsize
 fill_slot (NsrTracker *tracker, const gdouble *energies, gsize count)
 {
-  gsize wanted = (gsize) (tracker->slot_steps - tracker->sums.steps) * tracker->step_cells, taken;
+  gsize steps = tracker->slot_steps - tracker->sums.steps, wanted, taken;
 
   if (G_UNLIKELY (tracker->cells_to_skip > 0))
     return skip_cells (tracker, count);
-  if (G_UNLIKELY (wanted > NSR_TRACKER_CELLS))
-    wanted = NSR_TRACKER_CELLS - NSR_TRACKER_CELLS % tracker->step_cells;
+  if (G_UNLIKELY (steps * tracker->step_cells > NSR_TRACKER_CELLS))
+    steps = NSR_TRACKER_CELLS / tracker->step_cells;
+  wanted = steps * tracker->step_cells;
   taken = MIN (count, wanted - tracker->n_waiting);
   if (taken < wanted) {
     memcpy (tracker->waiting + tracker->n_waiting, energies, taken * sizeof *energies);
@@ -165,7 +213,7 @@ fill_slot (NsrTracker *tracker, const gdouble *energies, gsize count)
     tracker->n_waiting = 0;
     energies = tracker->waiting;
   }
-  add_whole_steps (tracker, energies, wanted);
+  add_steps (tracker, energies, steps);
   return taken;
 }
 
@@ -234,8 +282,7 @@ nsr_tracker_open (NsrTracker *tracker, const gdouble *energies, gsize count)
   for (guint step = 0; step < steps;) {
     const guint part = MIN (steps - step, tracker->slot_steps - tracker->sums.steps);
 
-    add_whole_steps (tracker, energies + first + (gsize) step * tracker->step_cells,
-                     (gsize) part * tracker->step_cells);
+    add_steps (tracker, energies + first + (gsize) step * tracker->step_cells, part);
     step += part;
   }
   tracker->slot_steps = slot_steps;
