@@ -16,6 +16,7 @@ typedef struct {
   guint steps;
   GRand *noise;
   Rig *rig;
+  GstPad *sinkpad; /* the element's */
   Setup setup;
   Model *model;
   ModelTotals totals;
@@ -359,7 +360,9 @@ stall (Scenario *scenario)
   add_hole (scenario, frames);
   scenario->has_stalled = TRUE;
   model_allow_catching_up (scenario->model);
+  GST_PAD_STREAM_UNLOCK (scenario->sinkpad);
   rig_stall (scenario->rig, GST_FRAMES_TO_CLOCK_TIME (frames, get_rate (scenario)));
+  GST_PAD_STREAM_LOCK (scenario->sinkpad);
   model_collect (scenario->model);
   /* This bears the hole out, which a step back would not. */
   push_gap (scenario);
@@ -505,6 +508,9 @@ play (Scenario *scenario)
   };
   Choices *choices = &scenario->choices;
 
+  /* However slowly this runs, the element's own threads must not take upstream for blocked. */
+  GST_PAD_STREAM_LOCK (scenario->sinkpad);
+  g_ptr_array_set_size (scenario->rig->log, 0);
   scenario->model =
       model_new (scenario->rig, scenario->totals.next_index, scenario->setup.stop_after);
   scenario->in_stretch = FALSE;
@@ -534,6 +540,7 @@ play (Scenario *scenario)
     g_assert_true (is_over (scenario));
   }
   model_finish (scenario->model, &scenario->totals);
+  GST_PAD_STREAM_UNLOCK (scenario->sinkpad);
 }
 
 static void
@@ -553,7 +560,12 @@ scenario_run (const gchar *backend, const guint8 *choices, gsize size)
 {
   g_autoptr (Rig) rig = rig_new_bare (backend, FALSE);
   g_autoptr (GRand) noise = g_rand_new_with_seed (1);
-  Scenario scenario = {{choices, size}, .noise = noise, .rig = rig, .setup.element = rig->element};
+  g_autoptr (GstPad) sinkpad = gst_element_get_static_pad (rig->element, "sink");
+  Scenario scenario = {{choices, size},
+                       .noise = noise,
+                       .rig = rig,
+                       .sinkpad = sinkpad,
+                       .setup.element = rig->element};
 
   scenario.setup.gives_threshold = !one_in (&scenario.choices, 4);
   gst_segment_init (&scenario.segment, GST_FORMAT_TIME);
