@@ -14,7 +14,7 @@
 #define MOST_ROOM_IN_PAUSES NSR_DB (3)
 #define MOST_ROOM_FAR_UNDER_SOUND NSR_DB (4.5)
 #define MOST_ABOVE_PROVEN_FLOOR NSR_DB (12)
-#define MOST_ABOVE_DIPS NSR_DB (31)
+#define MOST_ABOVE_DIPS NSR_DB (31.5)
 #define MOST_ABOVE_STEADY_DIPS NSR_DB (35)
 
 /* Room under the sound. */

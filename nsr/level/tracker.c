@@ -12,7 +12,7 @@
 #define LEAD_IN_SHARE 0.2
 
 #define DIGITAL_SILENCE 1e-12
-#define ROUNDING_NOISE 2e-10
+#define ROUNDING_NOISE 1.6e-10
 /* Hum and the rumble in pink noise glide too, but over less than this ratio. */
 #define GLIDE_RANGE 6
 
