@@ -8,7 +8,7 @@
 #endif
 
 /* Both stay in the first-level cache. */
-#define ROW_BYTES 256
+#define ROW_BYTES 1024
 #define RESULT_BYTES 16384
 #define CACHE_LINE 64
 #define PREFETCH_BYTES 4096
