@@ -42,6 +42,10 @@
 #define STEADY_SLOTS 3
 #define PROVEN_SLOTS 8
 
+#define MUSIC_GLIDE 0.5
+#define MUSIC_WANDER NSR_DB (0.4)
+#define MUSIC_SLOTS 8
+
 #define NOISE_GLIDE 0.4
 #define ONLY_NOISE_PERCENT 70
 #define STILL_ONLY_NOISE_PERCENT 50
@@ -112,7 +116,15 @@ looks_like_noise (const NsrJudge *judge, const NsrFloor *floor)
       judge->is_only_noise ? floor->recent_bits != 0 : floor->recent_bits == NSR_ALL_RECENT;
 
   return rests_now && floor->resting * 100 >= floor->slots * percent &&
-         judge->glide < NOISE_GLIDE && floor->mean < HIGHEST_LONE_NOISE;
+         judge->wide_glide < NOISE_GLIDE && floor->mean < HIGHEST_LONE_NOISE;
+}
+
+/* The level of even music glides too, if only a little. So can that of hum, but it does not wander.
+ */
+static gboolean
+looks_like_music (const NsrJudge *judge)
+{
+  return judge->long_glide > MUSIC_GLIDE && judge->wander > MUSIC_WANDER;
 }
 
 /* Restless noise strays by chance. Once it has long been alone, a few such slots are let pass. */
@@ -123,7 +135,10 @@ follow_noise (NsrJudge *judge, const NsrFloor *floor)
 
   judge->faint_slots =
       most < faint_rumble_top (floor) ? MIN (judge->faint_slots + 1, NSR_FLOOR_SLOTS) : 0;
-  if (looks_like_noise (judge, floor)) {
+  if (looks_like_music (judge)) {
+    judge->is_only_noise = FALSE;
+    judge->noise_credit = 0;
+  } else if (looks_like_noise (judge, floor)) {
     judge->is_only_noise = TRUE;
     judge->noise_credit = MIN (judge->noise_credit + 1, NSR_FLOOR_SLOTS);
   } else {
@@ -224,11 +239,16 @@ static void
 remember (NsrJudge *judge, const NsrSlot *slot)
 {
   const gboolean is_first = judge->floor.slots == 0;
+  const gdouble wide_glide = slot->is_wide ? slot->glide : 0;
 
   nsr_floor_add_slot (&judge->floor, slot->levels);
   judge->before = is_first ? slot->levels : judge->now;
   judge->now = slot->levels;
-  judge->glide = is_first ? slot->glide : (judge->glide + slot->glide) / 2;
+  judge->wide_glide = is_first ? wide_glide : (judge->wide_glide + wide_glide) / 2;
+  judge->long_glide += (slot->glide - judge->long_glide) / MIN (judge->floor.slots, MUSIC_SLOTS);
+  if (!is_first)
+    judge->wander += (ABS (judge->now.mean - judge->before.mean) - judge->wander) /
+                     MIN (judge->floor.slots - 1, MUSIC_SLOTS);
   judge->flat_slots = slot->is_flat ? MIN (judge->flat_slots + 1, TONE_SLOTS) : 0;
   judge->gated_slots -= judge->gated_slots > 0;
 }

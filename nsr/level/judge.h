@@ -11,7 +11,8 @@
 typedef struct {
   NsrSlotLevels levels;
   gboolean is_flat; /* its steps vary less than those of any noise */
-  gdouble glide;    /* the correlation of each step with the next; 0 if they vary little */
+  gboolean is_wide; /* they vary more than those of hum, or of pink noise as a rule */
+  gdouble glide;    /* the correlation of each step with the next */
 } NsrSlot;
 
 typedef struct {
@@ -26,7 +27,9 @@ typedef struct {
   guint32 new_lows;  /* a bit for each recent slot: whether it lowered `lowest_mean` */
   gint swing_bottom; /* where the level last swung down to; 0 once it is fading */
 
-  gdouble glide; /* the mean of the last few slots' */
+  gdouble wide_glide; /* the mean over the last few slots, where one that is not wide counts as 0 */
+  gdouble long_glide,
+      wander; /* means over about 2 s: of the glide, and of the change between slots */
   gboolean is_only_noise;
   guint noise_credit; /* grows while the audio looks like noise alone */
   guint faint_slots;  /* in a row, up to now */

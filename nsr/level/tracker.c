@@ -13,8 +13,10 @@
 
 #define DIGITAL_SILENCE 1e-12
 #define ROUNDING_NOISE 1.6e-10
-/* Hum and the rumble in pink noise glide too, but over less than this ratio. */
-#define GLIDE_RANGE 6
+/* Ratios of a slot's loudest step to its quietest. Under the first, rounding would set the glide.
+ */
+#define LEAST_RANGE 1.01
+#define WIDE_RANGE 6
 
 void
 nsr_tracker_start (NsrTracker *tracker, guint rate, guint cell, guint window, gboolean live)
@@ -50,13 +52,15 @@ end_slot (NsrTracker *tracker)
                 per_frame = tracker->per_frame;
   const gdouble mean = sums->sum / sums->steps, range = sums->most - sums->least;
   const gdouble variation = sums->squares - sums->sum * mean;
-  const gboolean varies = sums->most > GLIDE_RANGE * sums->least && variation < INFINITY;
+  const gboolean varies = sums->most > LEAST_RANGE * sums->least && variation < INFINITY;
   const NsrSlot slot = {
       .levels = {.least = grade_of (sums->least * per_frame),
                  .mean = grade_of (mean * per_frame),
                  .most = grade_of (sums->most * per_frame)},
       /* The energy of noise varies by one part in the root of the frames summed, or more. */
-      .is_flat = range * range * step < 2 * sums->least * sums->least,
+      .is_flat = range * range *
+                 step<2 * sums->least * sums->least, .is_wide = sums->most> WIDE_RANGE *
+                 sums->least,
       .glide = varies ? 1 - sums->jumps / (2 * variation) : 0,
   };
 

@@ -89,6 +89,18 @@ test_restless_noise_swells_briefly (void)
   assert_pause (&scene, 2, 20);
 }
 
+/* Two notes beat slowly against each other, by 3.5 dB. */
+static void
+test_quiet_chord (void)
+{
+  g_auto (Scene) scene = new_scene (15);
+
+  tone (&scene, 0, 15, -44, 500);
+  tone (&scene, 0, 15, -58, 502.7);
+  play (&scene);
+  assert_kept (&scene, 0, 15);
+}
+
 static void
 test_weak_words_before_any_pause (void)
 {
@@ -404,6 +416,7 @@ main (int argc, char **argv)
   g_test_add_func ("/auto-threshold/quiet-talker", test_quiet_talker_after_a_loud_one);
   g_test_add_func ("/auto-threshold/far-talker", test_far_talker_in_turns_with_a_near_one);
   g_test_add_func ("/auto-threshold/swell", test_restless_noise_swells_briefly);
+  g_test_add_func ("/auto-threshold/quiet-chord", test_quiet_chord);
   g_test_add_func ("/auto-threshold/weak-words", test_weak_words_before_any_pause);
   g_test_add_func ("/auto-threshold/trailing-off", test_word_trails_off_into_restless_noise);
   g_test_add_func ("/auto-threshold/dropout", test_dropout_is_not_the_floor);
