@@ -208,6 +208,7 @@ choose_backend (gconstpointer data, gsize size)
   g_autoptr (NsrDetector) detector = NULL;
 
   settings.backend = NSR_BACKEND_AUTO;
+  settings.threshold_db = NSR_THRESHOLD_AUTO;
   settings.device = CLOSED_DEVICE;
   settings.batch = 1 << 20;
   detector = new_detector (&settings);
@@ -224,13 +225,17 @@ test_auto_goes_by_the_memory (void)
   g_autofree gpointer ordinary = g_malloc0 (size);
 
   for (guint i = 0; i < (g_str_equal (g_getenv ("NSR_STAND_IN"), "amd") ? 2U : 1U); i++) {
-    gpointer pinned;
+    gfloat *pinned;
 
     stand_in->version = versions[i];
     pinned = memset (nsr_pinned_alloc (CLOSED_DEVICE, size, NULL), 0, size);
     g_assert_cmpint (choose_backend (pinned, size), ==, NSR_BACKEND_HIP);
     g_assert_cmpint (choose_backend (pinned, size / 32), ==, NSR_BACKEND_CPU);
     g_assert_cmpint (choose_backend (ordinary, size), ==, NSR_BACKEND_CPU);
+    /* The CPU takes a DC offset off, into ordinary memory. */
+    for (gsize frame = 0; frame < size / sizeof *pinned; frame++)
+      pinned[frame] = 0.05F + 0.001F * (gfloat) (frame % 3);
+    g_assert_cmpint (choose_backend (pinned, size), ==, NSR_BACKEND_CPU);
     nsr_pinned_free (CLOSED_DEVICE, pinned);
   }
   stand_in->version = versions[0];
