@@ -37,7 +37,8 @@ test('batch-example', executable('test-example', 'test-example.c', dependencies:
   args: nsr_batch_example, env: stand_ins['wave64'], depends: stand_in_libraries, suite: 'hip')
 python3 = find_program('python3')
 test('gpu-check', python3, args: files('test_gpu_check.py'),
-  env: stand_ins['wave64'] + {'NSR_GPU_CHECK': nsr_gpu_check.full_path()},
+  env: stand_ins['wave64'] + {'NSR_GPU_CHECK': nsr_gpu_check.full_path(),
+    'NSR_ROCM_STAND_IN': stand_in_libraries[0].full_path()},
   depends: [stand_in_libraries, nsr_gpu_check], suite: 'hip', timeout: 120)
 test('compilers', python3, args: files('test_compilers.py'), suite: 'hip')
 # One target of each design.

@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-STAND_IN = Path(os.environ["LD_LIBRARY_PATH"].split(":")[0], "libamdhip64.so.7")
+STAND_IN = Path(os.environ["NSR_ROCM_STAND_IN"])
 
 
 def check(*options, **changes):
