@@ -62,7 +62,7 @@ on_last_cell (gpointer owner, gdouble energy)
 {
   NsrDetector *detector = owner;
 
-  nsr_meter_finish (&detector->meter, energy, &detector->events.readings);
+  nsr_meter_finish (&detector->meter, detector->frames, energy, &detector->events.readings);
 }
 
 static void

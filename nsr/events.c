@@ -110,7 +110,7 @@ level_end (const NsrEvents *events, const NsrDecision *decision)
   if (decision->type == NSR_EVENT_START)
     return decision->moment + events->onset;
   if (decision->type == NSR_EVENT_REGION)
-    return decision->end + (-decision->end & (events->cell - 1));
+    return (decision->end | (events->cell - 1)) + 1;
   return decision->moment;
 }
 

@@ -89,14 +89,14 @@ nsr_meter_add_silent_cells (NsrMeter *meter, guint64 count, NsrQueue *readings)
 }
 
 void
-nsr_meter_finish (NsrMeter *meter, gdouble energy, NsrQueue *readings)
+nsr_meter_finish (NsrMeter *meter, guint64 frames, gdouble energy, NsrQueue *readings)
 {
   const gdouble before = meter->steps > 1 ? meter->window.energies[meter->steps - 2] : 0;
   const gdouble level = (before + meter->window.step_energy + energy) * meter->per_frame;
 
-  /* The stream's end lies somewhere after the last step, so this counts for any region there. */
+  /* It lies past the end, so that it counts for no event that could have been taken earlier. */
   if (level < INFINITY) {
-    const NsrReading reading = {meter->window.end, level};
+    const NsrReading reading = {frames + 1, level};
 
     NSR_QUEUE_PUSH (readings, NsrReading, reading);
     meter->peak = MAX (meter->peak, level);

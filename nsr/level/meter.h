@@ -37,8 +37,8 @@ void nsr_meter_add_cells (NsrMeter *meter, const gdouble *energies, gsize count,
                           NsrQueue *readings);
 /* Takes constant time. */
 void nsr_meter_add_silent_cells (NsrMeter *meter, guint64 count, NsrQueue *readings);
-/* Ends a stream, whose last, incomplete cell has this energy. */
-void nsr_meter_finish (NsrMeter *meter, gdouble energy, NsrQueue *readings);
+/* Ends a stream of `frames`, whose last, incomplete cell has this energy. */
+void nsr_meter_finish (NsrMeter *meter, guint64 frames, gdouble energy, NsrQueue *readings);
 
 /* `threshold_db` is the one in force, relative to full scale. */
 void nsr_meter_read (const NsrMeter *meter, NsrReference reference, gdouble threshold_db,

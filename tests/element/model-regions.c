@@ -15,15 +15,6 @@ has_fixed_threshold (const Stretch *stretch)
          !settings->auto_threshold;
 }
 
-/* libnsr measures a stretch's last few milliseconds only when it ends. Whether that reading counts
- * for an event near there depends on how early the event was decided. */
-static void
-check_level (const Stretch *stretch, gdouble level_db, const NsrEvent *event)
-{
-  if (event->end + stretch->info.rate / 2U < stretch->frames)
-    g_assert_cmpfloat_with_epsilon (level_db, event->level_db, LEVEL_TOLERANCE);
-}
-
 static void
 check_alarm (const Stretch *stretch, guint index, guint64 start)
 {
@@ -75,7 +66,8 @@ compare_with_libnsr (const Stretch *stretch, gboolean complete)
     if (event.type == NSR_EVENT_ALARM) {
       if (alarms < stretch->alarms->len) {
         check_alarm (stretch, alarms, event.start);
-        check_level (stretch, g_array_index (stretch->alarms, Alarm, alarms).level_db, &event);
+        g_assert_cmpfloat_with_epsilon (g_array_index (stretch->alarms, Alarm, alarms).level_db,
+                                        event.level_db, LEVEL_TOLERANCE);
       }
       alarms++;
     } else if (regions < stretch->regions->len) {
@@ -83,10 +75,10 @@ compare_with_libnsr (const Stretch *stretch, gboolean complete)
 
       g_assert_cmpuint (region->start, ==, event.start);
       if (event.type == NSR_EVENT_START) {
-        check_level (stretch, region->level_db, &event);
+        g_assert_cmpfloat_with_epsilon (region->level_db, event.level_db, LEVEL_TOLERANCE);
       } else if (region->end != OPEN_END) {
         g_assert_cmpuint (region->end, ==, event.end);
-        check_level (stretch, region->peak_db, &event);
+        g_assert_cmpfloat_with_epsilon (region->peak_db, event.level_db, LEVEL_TOLERANCE);
       }
     }
     regions += event.type == NSR_EVENT_REGION;
