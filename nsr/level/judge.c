@@ -22,6 +22,7 @@
 #define FAR_BELOW_SOUND NSR_DB (50)
 #define BELOW_TONE NSR_DB (10)
 #define CLEAN_RANGE NSR_DB (34)
+#define MOST_CLEANNESS NSR_DB (5)
 #define CLEAR_PERCENT 50
 #define WEAK_SOUND NSR_DB (20)
 #define WEAK_SLOTS 8
@@ -172,13 +173,13 @@ has_clear_pauses (const NsrFloor *floor)
          floor->counts.clear * 100 > floor->counts.audible * CLEAR_PERCENT;
 }
 
-/* In a clean recording even weak words are well above the floor. In a noisy one they are not, so
- * the threshold at most just clears a steady background. */
+/* In a clean recording even weak words are well above the floor, though one on its own can be far
+ * under the others. In a noisy one the threshold at most just clears a steady background. */
 static gint
 threshold_under_sound (const NsrJudge *judge, const NsrFloor *floor)
 {
   const gint cleanness = judge->sound - floor->dips - CLEAN_RANGE;
-  const gint threshold = judge->sound - BELOW_SOUND + MAX (cleanness, 0);
+  const gint threshold = judge->sound - BELOW_SOUND + CLAMP (cleanness, 0, MOST_CLEANNESS);
   const gint room = judge->sound > floor->top + NSR_CLEAR_OF_FLOOR ? MOST_ROOM_FAR_UNDER_SOUND
                                                                    : MOST_ROOM_IN_PAUSES;
   const gint clear = floor->top + ABOVE_FLOOR + MIN (floor->unrest, room);

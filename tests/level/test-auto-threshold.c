@@ -78,6 +78,19 @@ test_far_talker_in_turns_with_a_near_one (void)
 }
 
 static void
+test_soft_word_in_a_clean_recording (void)
+{
+  g_auto (Scene) scene = new_scene (12);
+
+  restless_noise (&scene, 12, -66);
+  speech (&scene, 0.5, 8, -25);
+  speech (&scene, 9, 9.5, -38);
+  play (&scene);
+  assert_kept (&scene, 9, 9.5);
+  assert_pause (&scene, 9.5, 12);
+}
+
+static void
 test_restless_noise_swells_briefly (void)
 {
   g_auto (Scene) scene = new_scene (20);
@@ -415,6 +428,7 @@ main (int argc, char **argv)
   g_test_add_func ("/auto-threshold/unbroken-speech", test_unbroken_speech_from_the_first_frame);
   g_test_add_func ("/auto-threshold/quiet-talker", test_quiet_talker_after_a_loud_one);
   g_test_add_func ("/auto-threshold/far-talker", test_far_talker_in_turns_with_a_near_one);
+  g_test_add_func ("/auto-threshold/soft-word", test_soft_word_in_a_clean_recording);
   g_test_add_func ("/auto-threshold/swell", test_restless_noise_swells_briefly);
   g_test_add_func ("/auto-threshold/quiet-chord", test_quiet_chord);
   g_test_add_func ("/auto-threshold/weak-words", test_weak_words_before_any_pause);
