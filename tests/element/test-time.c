@@ -111,7 +111,7 @@ play_hour (Rig *rig, gboolean loud, GstClockTime (*stamp) (guint64 index))
   g_autoptr (GstBuffer) audio = rig_buffer (rig, 100, loud);
 
   for (guint64 i = 0; i < 36000; i++) {
-    GstBuffer *buffer = gst_buffer_copy (audio);
+    GstBuffer *buffer = gst_buffer_copy_deep (audio);
 
     GST_BUFFER_PTS (buffer) = stamp (i);
     rig_push (rig, buffer);
