@@ -7,17 +7,14 @@
 #define TILE 16
 #define TILE_VECTORS (TILE / LANES)
 #define CACHE_LINE 64
-#define NEAR_BYTES 512
-#define FAR_BYTES 6144
+#define PREFETCH_BYTES 8704
 
-/* Fetches what follows `address`: from far ahead into the second-level cache, which has more reads
- * under way than the first can, and from there into the first. That may lie past the audio, which
- * a prefetch allows and pointer arithmetic does not. */
+/* Fetches what follows `address`, far enough ahead to cover the work between two buffers. That may
+ * lie past the audio, which a prefetch allows and pointer arithmetic does not. */
 NSR_INLINE void
 prefetch_after (guintptr address)
 {
-  __builtin_prefetch ((const void *) (address + FAR_BYTES), 0, 2);
-  __builtin_prefetch ((const void *) (address + NEAR_BYTES), 0, 3);
+  __builtin_prefetch ((const void *) (address + PREFETCH_BYTES), 0, 3);
 }
 
 NSR_INLINE gdouble
