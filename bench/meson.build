@@ -7,4 +7,3 @@ executable('bench-element', 'element.c', bench_audio, bench_pump,
   dependencies: [test_support_dep, gst_deps], build_by_default: false)
 
 subdir('gpu')
-subdir('speech')
