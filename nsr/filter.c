@@ -22,8 +22,8 @@ struct NsrFilter {
   gboolean primed;
 };
 
-static gboolean
-alters (const NsrSettings *settings)
+gboolean
+nsr_filter_alters (const NsrSettings *settings)
 {
   return settings->highpass > 0 ||
          (settings->channel != NSR_LOUDEST_CHANNEL && settings->channels > 1);
@@ -39,7 +39,7 @@ nsr_filter_get_output (const NsrSettings *settings)
   if (settings->channel != NSR_LOUDEST_CHANNEL)
     output.channels = 1;
   /* A level costs less than the filter before it, so a GPU has nothing to win. */
-  if (alters (settings) && output.backend == NSR_BACKEND_AUTO &&
+  if (nsr_filter_alters (settings) && output.backend == NSR_BACKEND_AUTO &&
       output.detector == NSR_DETECTOR_LEVEL)
     output.backend = NSR_BACKEND_CPU;
   output.channel = NSR_LOUDEST_CHANNEL;
@@ -53,7 +53,7 @@ nsr_filter_new (const NsrSettings *settings)
   const NsrSettings output = nsr_filter_get_output (settings);
   NsrFilter *filter = g_new0 (NsrFilter, 1);
 
-  filter->alters = alters (settings);
+  filter->alters = nsr_filter_alters (settings);
   filter->first_channel = MAX (settings->channel, 0);
   filter->output = (NsrAudio){.format = output.format, .channels = output.channels};
   filter->output.frames =

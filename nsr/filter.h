@@ -8,6 +8,8 @@
 typedef struct NsrFilter NsrFilter;
 typedef gboolean (*NsrAudioFunc) (gpointer data, const NsrAudio *audio, GError **error);
 
+/* Whether the sources get other samples than the caller gives. */
+gboolean nsr_filter_alters (const NsrSettings *settings);
 /* Checked `settings` as the later stages see them: with the filter's format and channels. */
 NsrSettings nsr_filter_get_output (const NsrSettings *settings);
 

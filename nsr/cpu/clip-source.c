@@ -6,6 +6,7 @@
 #include "nsr/cpu/hits.h"
 #include "nsr/decibels.h"
 #include "nsr/error.h"
+#include "nsr/filter.h"
 #include "nsr/limit.h"
 #include "nsr/settings.h"
 
@@ -62,16 +63,12 @@ static void
 measure_clip (Source *self, gsize clip)
 {
   const NsrClips *clips = &self->clips;
-  NsrSamples *samples = &self->scan.samples;
 
   if (clip < self->clip)
     self->clip = self->offset = 0;
   while (self->clip < clip)
     self->offset += nsr_clips_step (clips, self->clip++);
-  samples->data =
-      (const guint8 *) clips->data + self->offset * samples->sample_size * samples->channels;
-  nsr_samples_set_planes (samples,
-                          clips->layout == NSR_LAYOUT_PLANAR ? nsr_clips_step (clips, clip) : 0);
+  nsr_samples_set_clip (&self->scan.samples, clips, clip, self->offset);
   nsr_scan_restart (&self->scan, 0);
   nsr_scan_measure (&self->scan, nsr_clips_length (clips, clip));
 }
@@ -115,8 +112,7 @@ nsr_cpu_clip_source_new (const NsrSettings *settings, GError **error)
   Source *self;
 
   /* These alter the audio on its way, which a stream does in parts that stay in the cache. */
-  if (nsr_settings_is_automatic (settings) || settings->highpass > 0 ||
-      (settings->channel != NSR_LOUDEST_CHANNEL && settings->channels > 1))
+  if (nsr_settings_is_automatic (settings) || nsr_filter_alters (settings))
     return NULL;
   self = g_new0 (Source, 1);
   self->parent = (NsrClipSource){

@@ -132,14 +132,13 @@ span_from_ends (NsrScan *scan, guint64 frames, gdouble limit, guint64 window)
 }
 
 NsrSpan
-nsr_clip_span (NsrScan *scan, const NsrBatchSettings *settings, const guint8 *data, guint64 frames)
+nsr_clip_span (NsrScan *scan, const NsrBatchSettings *settings, guint64 frames)
 {
   const gdouble ratio = nsr_power_from_db (settings->threshold_db);
   const gdouble threshold = settings->reference_power * ratio * (gdouble) settings->window;
 
   if (frames == 0)
     return (NsrSpan){0, 0};
-  scan->samples.data = data;
   nsr_scan_restart (scan, 0);
   if (settings->reference_power > 0)
     return span_from_ends (scan, frames, NSR_LIMIT (threshold, settings->window), settings->window);

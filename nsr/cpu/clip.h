@@ -9,5 +9,5 @@ gboolean nsr_clip_scan_init (NsrScan *scan, const NsrBatchSettings *settings, gu
                              GError **error);
 gsize nsr_clip_scan_size (const NsrBatchSettings *settings, guint64 longest);
 
-NsrSpan nsr_clip_span (NsrScan *scan, const NsrBatchSettings *settings, const guint8 *data,
-                       guint64 frames);
+/* The scan's samples are set to the clip. */
+NsrSpan nsr_clip_span (NsrScan *scan, const NsrBatchSettings *settings, guint64 frames);

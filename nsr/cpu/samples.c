@@ -1,6 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "nsr/cpu/samples.h"
 
+#include "nsr/clips.h"
+
+/* Each channel takes `plane` samples, one after the other; 0 if they are interleaved. */
+static void
+set_planes (NsrSamples *samples, guint64 plane)
+{
+  samples->step = plane > 0 ? 1 : samples->channels;
+  samples->frame_size = samples->step * samples->sample_size;
+  samples->channel_size = MAX (plane, 1) * samples->sample_size;
+}
+
 void
 nsr_samples_init (NsrSamples *samples, NsrFormat format, guint channels)
 {
@@ -9,15 +20,14 @@ nsr_samples_init (NsrSamples *samples, NsrFormat format, guint channels)
       .channels = channels,
       .sample_size = nsr_sample_size (format),
   };
-  nsr_samples_set_planes (samples, 0);
+  set_planes (samples, 0);
 }
 
 void
-nsr_samples_set_planes (NsrSamples *samples, guint64 plane)
+nsr_samples_set_clip (NsrSamples *samples, const NsrClips *clips, gsize index, guint64 offset)
 {
-  samples->step = plane > 0 ? 1 : samples->channels;
-  samples->frame_size = samples->step * samples->sample_size;
-  samples->channel_size = MAX (plane, 1) * samples->sample_size;
+  samples->data = (const guint8 *) clips->data + offset * samples->sample_size * samples->channels;
+  set_planes (samples, clips->layout == NSR_LAYOUT_PLANAR ? nsr_clips_step (clips, index) : 0);
 }
 
 void

@@ -21,8 +21,8 @@ typedef struct {
 
 /* Starts with no ring: `data` then holds everything from frame 0. */
 void nsr_samples_init (NsrSamples *samples, NsrFormat format, guint channels);
-/* Without a ring: each channel takes this many samples, one after the other; 0 if interleaved. */
-void nsr_samples_set_planes (NsrSamples *samples, guint64 plane);
+/* Without a ring: takes clip `index`, which starts `offset` frames into `clips`. */
+void nsr_samples_set_clip (NsrSamples *samples, const NsrClips *clips, gsize index, guint64 offset);
 /* Moves the first `frames` of `data` into the ring. */
 void nsr_samples_retire (NsrSamples *samples, gsize frames);
 /* Writes one channel's squares for `count` frames from `first`; zeros for frames before 0. */

@@ -62,17 +62,11 @@ run_worker (gpointer data)
 {
   Worker *worker = data;
   const NsrClips *clips = &worker->clips;
-  NsrSamples *samples = &worker->scan.samples;
   guint64 offset = 0;
 
   for (gsize i = 0; i < clips->count; offset += nsr_clips_step (clips, i++)) {
-    const guint8 *clip =
-        (const guint8 *) clips->data + offset * samples->sample_size * samples->channels;
-
-    nsr_samples_set_planes (samples,
-                            clips->layout == NSR_LAYOUT_PLANAR ? nsr_clips_step (clips, i) : 0);
-    worker->spans[i] =
-        nsr_clip_span (&worker->scan, worker->settings, clip, nsr_clips_length (clips, i));
+    nsr_samples_set_clip (&worker->scan.samples, clips, i, offset);
+    worker->spans[i] = nsr_clip_span (&worker->scan, worker->settings, nsr_clips_length (clips, i));
   }
   return NULL;
 }
