@@ -7,7 +7,6 @@
 /* A part stays in the first-level cache until the source has read it. */
 #define PART_BYTES 16384
 #define MIN_PART_FRAMES 256
-#define CACHE_LINE 64
 
 struct NsrFilter {
   gboolean alters;
@@ -151,7 +150,7 @@ static void
 highpass_part (NsrFilter *filter, const NsrAudio *audio, guint64 first, gsize frames)
 {
   const guint channels = filter->output.channels;
-  _Alignas(CACHE_LINE) gdouble one_channel[PART_BYTES / sizeof (gdouble)];
+  _Alignas(NSR_CACHE_LINE) gdouble one_channel[PART_BYTES / sizeof (gdouble)];
   gdouble *part = filter->part, *values = channels == 1 ? part : one_channel;
 
   for (guint c = 0; c < channels; c++) {
@@ -174,8 +173,8 @@ run_in_parts (NsrFilter *filter, const NsrAudio *audio, NsrAudioFunc next, gpoin
   NsrAudio part = filter->output;
 
   if (!filter->memory)
-    filter->memory = g_malloc (part.frames * nsr_audio_frame_size (&part) + CACHE_LINE);
-  filter->part = filter->memory + (-(guintptr) filter->memory & (CACHE_LINE - 1));
+    filter->memory = g_malloc (part.frames * nsr_audio_frame_size (&part) + NSR_CACHE_LINE);
+  filter->part = filter->memory + (-(guintptr) filter->memory & (NSR_CACHE_LINE - 1));
   part.data = filter->part;
   for (guint64 done = 0; done < audio->frames; done += part.frames) {
     part.frames = MIN (part.frames, audio->frames - done);

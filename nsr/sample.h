@@ -9,6 +9,7 @@
 #include "nsr/nsr.h"
 
 #define NSR_INLINE static inline __attribute__ ((always_inline))
+#define NSR_CACHE_LINE 64
 
 #define NSR_FOR_EACH_FORMAT(X)                                                                     \
   X (S8) X (U8) X (S16) X (S24) X (S24_32) X (S32) X (F16) X (F32) X (F64)
@@ -50,7 +51,7 @@ nsr_silent_byte (NsrFormat format)
   return format == NSR_FORMAT_U8 ? 0x80 : 0;
 }
 
-/* What scales the square of nsr_sample_magnitude() to full scale 1.0. */
+/* What scales the square of nsr_sample_value() to full scale 1.0. */
 NSR_INLINE gdouble
 nsr_square_scale (NsrFormat format)
 {
@@ -84,7 +85,7 @@ nsr_half_value (guint16 half)
 
 /* The sample at `at`, unscaled. 24-bit samples are read as 32-bit ones. */
 NSR_INLINE gdouble
-nsr_sample_magnitude (NsrFormat format, const guint8 *at)
+nsr_sample_value (NsrFormat format, const guint8 *at)
 {
   const guint low = G_BYTE_ORDER == G_LITTLE_ENDIAN ? 0 : 2;
 

@@ -6,7 +6,6 @@
 /* Samples summed side by side: enough independent sums to hide the latency of an addition. */
 #define TILE 16
 #define TILE_VECTORS (TILE / LANES)
-#define CACHE_LINE 64
 #define PREFETCH_BYTES 8704
 
 /* Fetches what follows `address`, far enough ahead to cover the work between two buffers. That may
@@ -36,9 +35,9 @@ scale_energies (NsrFormat format, Doubles energies)
 NSR_INLINE gdouble
 square_sample (NsrFormat format, const guint8 *at)
 {
-  gdouble magnitude = nsr_sample_magnitude (format, at);
+  gdouble value = nsr_sample_value (format, at);
 
-  return magnitude * magnitude;
+  return value * value;
 }
 
 /* Adds up the squares of a tile down `rows` rows. `ahead` moves on in memory order, which a column
@@ -50,7 +49,7 @@ sum_tiles (NsrFormat format, const guint8 *at, gsize rows, gsize row_size, guint
   const gsize size = nsr_sample_size (format);
 
   for (; rows > 0; rows--, at += row_size, *ahead += TILE * size) {
-    for (gsize line = 0; line < TILE * size; line += CACHE_LINE)
+    for (gsize line = 0; line < TILE * size; line += NSR_CACHE_LINE)
       prefetch_after (*ahead + line);
     for (gsize i = 0; i < TILE_VECTORS; i++) {
       Doubles samples = load_samples (format, at + i * LANES * size);
@@ -158,19 +157,19 @@ total_pairs (PairSum sum)
 NSR_INLINE void
 narrow_s16_block (const guint8 *data, gsize frames, guint channels, gdouble *energies)
 {
-  const gsize frame_size = channels * sizeof (gint16), lines = frames * frame_size / CACHE_LINE;
+  const gsize frame_size = channels * sizeof (gint16), lines = frames * frame_size / NSR_CACHE_LINE;
   const gsize steps = frames * frame_size / sizeof (Words);
   PairSum all = {0}, left = {0};
   gdouble sums[2];
 
   /* By cache lines, since a prefetch for each vector slows the baseline kernels. */
 #pragma GCC unroll 2
-  for (const guint8 *line = data; line < data + lines * CACHE_LINE; line += CACHE_LINE) {
+  for (const guint8 *line = data; line < data + lines * NSR_CACHE_LINE; line += NSR_CACHE_LINE) {
     prefetch_after ((guintptr) line);
-    for (gsize at = 0; at < CACHE_LINE; at += sizeof (Words))
+    for (gsize at = 0; at < NSR_CACHE_LINE; at += sizeof (Words))
       add_words (&all, &left, line + at);
   }
-  for (gsize at = lines * CACHE_LINE; at < steps * sizeof (Words); at += sizeof (Words))
+  for (gsize at = lines * NSR_CACHE_LINE; at < steps * sizeof (Words); at += sizeof (Words))
     add_words (&all, &left, data + at);
   sums[0] = (gdouble) total_pairs (channels == 1 ? all : left);
   sums[1] = (gdouble) (total_pairs (all) - total_pairs (left));
@@ -224,12 +223,12 @@ read_channel (NsrFormat format, const guint8 *data, gsize frames, guint channels
       samples = load_samples (format, at);
     else
       for (gsize lane = 0; lane < LANES; lane++)
-        samples[lane] = nsr_sample_magnitude (format, at + lane * channels * size);
+        samples[lane] = nsr_sample_value (format, at + lane * channels * size);
     store_doubles (results + frame,
                    squared ? scale_energies (format, samples * samples) : samples * scale);
   }
   for (; frame < frames; frame++) {
-    const gdouble sample = nsr_sample_magnitude (format, data + frame * channels * size);
+    const gdouble sample = nsr_sample_value (format, data + frame * channels * size);
 
     results[frame] = squared ? scale_energy (format, sample * sample) : sample * scale;
   }

@@ -80,7 +80,7 @@ max_doubles (Doubles a, Doubles b)
 
 #ifdef __AVX2__
 
-/* Four integer samples, scaled as by nsr_sample_magnitude(). */
+/* Four integer samples, scaled as by nsr_sample_value(). */
 NSR_INLINE __m128i
 load_four_integers (NsrFormat format, const guint8 *at)
 {
@@ -105,7 +105,7 @@ load_four_integers (NsrFormat format, const guint8 *at)
 
 #endif
 
-/* nsr_sample_magnitude() of LANES consecutive samples. */
+/* nsr_sample_value() of LANES consecutive samples. */
 NSR_INLINE Doubles
 load_samples (NsrFormat format, const guint8 *at)
 {
@@ -128,8 +128,8 @@ load_samples (NsrFormat format, const guint8 *at)
     return _mm256_cvtps_pd (_mm_cvtph_ps (_mm_cvtsi64_si128 (NSR_LOAD (gint64, at))));
   return _mm256_cvtepi32_pd (load_four_integers (format, at));
 #else
-  return (Doubles){nsr_sample_magnitude (format, at),
-                   nsr_sample_magnitude (format, at + nsr_sample_size (format))};
+  return (Doubles){nsr_sample_value (format, at),
+                   nsr_sample_value (format, at + nsr_sample_size (format))};
 #endif
 }
 

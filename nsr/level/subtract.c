@@ -10,7 +10,6 @@
 /* Both stay in the first-level cache. */
 #define ROW_BYTES 1024
 #define RESULT_BYTES 16384
-#define CACHE_LINE 64
 #define PREFETCH_BYTES 4096
 
 /* Does the bulk of the two usual formats without widening them, and returns the bytes done. */
@@ -117,7 +116,7 @@ nsr_subtractor_run (NsrSubtractor *subtractor, const guint8 *data, gsize frames)
   const gsize row_size = subtractor->row_frames * frame_size_of (subtractor);
 
   for (gsize at = 0; at < size; at += row_size) {
-    for (gsize line = 0; line < ROW_BYTES; line += CACHE_LINE)
+    for (gsize line = 0; line < ROW_BYTES; line += NSR_CACHE_LINE)
       __builtin_prefetch (data + at + line + PREFETCH_BYTES);
     subtract_row (subtractor->format, data + at, subtractor->row, MIN (row_size, size - at),
                   subtractor->result + at);

@@ -13,7 +13,7 @@
   }                                                                                                \
   G_STMT_END
 
-/* What turns nsr_sample_magnitude() into units. */
+/* What turns nsr_sample_value() into units. */
 NSR_INLINE gdouble
 nsr_unit_scale (NsrFormat format)
 {
@@ -23,7 +23,7 @@ nsr_unit_scale (NsrFormat format)
 NSR_INLINE gdouble
 nsr_sample_units (NsrFormat format, const guint8 *at)
 {
-  return nsr_sample_magnitude (format, at) * nsr_unit_scale (format);
+  return nsr_sample_value (format, at) * nsr_unit_scale (format);
 }
 
 NSR_INLINE gdouble

@@ -6,7 +6,7 @@
 NSR_INLINE gfloat
 read_sample (NsrFormat format, const guint8 *at)
 {
-  const gfloat value = nsr_sample_magnitude (format, at);
+  const gfloat value = nsr_sample_value (format, at);
 
   if (format == NSR_FORMAT_F16 || format == NSR_FORMAT_F32 || format == NSR_FORMAT_F64)
     return nsr_tame_sample (value);
